@@ -1,0 +1,22 @@
+package dev.sluice.source;
+
+import dev.sluice.plan.TableName;
+import java.util.List;
+
+/**
+ * The layout of a table's rows. The catalog and the stream give equal shapes for an unchanged
+ * table.
+ *
+ * @param sourceId the source's own id for the table, which outlives a rename
+ * @param columns the replicated columns, in source order
+ * @param identityColumns the columns by which the stream names an old row
+ */
+public record TableShape(
+    long sourceId, TableName name, List<Column> columns, List<String> identityColumns) {
+  /** A column, with the source's id for its type. */
+  public record Column(String name, long typeId) {}
+
+  public List<String> columnNames() {
+    return columns.stream().map(Column::name).toList();
+  }
+}

@@ -1,0 +1,17 @@
+package dev.sluice.store;
+
+/**
+ * Describes a run of one bucket's operations.
+ *
+ * @param checksum the sum of the operations' checksums, modulo 2^32
+ * @param bytes the size of the operations once decompressed
+ * @param position the source position at which it was written
+ */
+public record ChunkHeader(
+    StoreKey bucket,
+    long firstOp,
+    long lastOp,
+    int count,
+    int checksum,
+    int bytes,
+    long position) {}

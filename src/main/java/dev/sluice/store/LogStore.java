@@ -1,0 +1,51 @@
+package dev.sluice.store;
+
+import java.time.Duration;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * Reads the operation log and what replication keeps beside it. Safe for use by several threads. A
+ * failure of the database is an unchecked exception.
+ */
+public interface LogStore {
+  /** Lower-case letters and digits, chosen at random when the store was created. */
+  String installationId();
+
+  /** The progress of the newest commit, or {@link Progress#NONE}. */
+  Progress progress();
+
+  /** The bookkeeping documents whose names start with {@code prefix}, by name. */
+  Map<String, String> documents(String prefix);
+
+  Optional<String> document(String name);
+
+  /** The commits after this sequence number that are still kept, in order. */
+  List<Commit> commitsAfter(long sequence, int limit);
+
+  /**
+   * The headers of these buckets' chunks that end at or before {@code upToOp}, each bucket's in
+   * order.
+   *
+   * @throws BehindHorizonException if {@code upToOp} is older than the horizon
+   */
+  List<ChunkHeader> headers(Collection<StoreKey> buckets, long upToOp);
+
+  /** These chunks, in any order. One that no longer exists is left out. */
+  List<Chunk> chunks(Collection<ChunkHeader> headers);
+
+  /**
+   * Up to {@code limit} distinct (key, value) pairs that were valid at {@code asOfOp}.
+   *
+   * @throws BehindHorizonException if {@code asOfOp} is older than the horizon
+   */
+  Map<StoreKey, List<byte[]>> lookups(Collection<StoreKey> keys, long asOfOp, int limit);
+
+  /** Takes the lease if it is free or has run out, and fences off every earlier holder. */
+  Optional<LogWriter> tryLead(Duration lease);
+
+  /** Calls the listener until the returned action is run. */
+  Runnable subscribe(StoreListener listener);
+}

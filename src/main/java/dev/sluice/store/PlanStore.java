@@ -1,0 +1,14 @@
+package dev.sluice.store;
+
+import java.util.Optional;
+
+/** Keeps every deployed sync config with its compiled plan. Any process may write to it. */
+public interface PlanStore {
+  /** Stores a plan under the next version, starting at 1, and tells every {@link StoreListener}. */
+  StoredPlan save(String content, String planJson);
+
+  Optional<StoredPlan> find(int version);
+
+  /** The newest version, or 0 if nothing has been deployed. */
+  int latestVersion();
+}

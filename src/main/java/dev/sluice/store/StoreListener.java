@@ -1,0 +1,17 @@
+package dev.sluice.store;
+
+import java.util.List;
+
+/** Hears of writes to the store. Calls must return quickly. */
+public interface StoreListener {
+  /** This process has made a commit, which stored these chunks. Called in commit order. */
+  default void committed(Commit commit, List<Chunk> chunks) {}
+
+  /**
+   * Another process may have made commits. Also called after notifications may have been missed.
+   */
+  default void committedElsewhere() {}
+
+  /** A plan may have been saved. Also called after notifications may have been missed. */
+  default void planSaved() {}
+}
