@@ -1,0 +1,79 @@
+package dev.sluice.sql;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A tuple of values as a JSON array, such as {@code [1,"ops"]}. Two tuples have the same bytes
+ * exactly when they are equal in SQL, so 2 and 2.0 give the same key and '2' another.
+ */
+public final class Key {
+  public static final Key EMPTY = of();
+
+  private final byte[] json;
+  private final int hash;
+
+  private Key(byte[] json) {
+    this.json = json;
+    this.hash = Arrays.hashCode(json);
+  }
+
+  public static Key of(Value... values) {
+    return of(values, new JsonWriter(64));
+  }
+
+  /** Builds the key in {@code scratch}, which is reset. */
+  public static Key of(Value[] values, JsonWriter scratch) {
+    scratch.reset();
+    scratch.raw('[');
+    for (int i = 0; i < values.length; i++) {
+      if (i > 0) {
+        scratch.raw(',');
+      }
+      if (values[i] instanceof Value.Real real && Double.isFinite(real.value())) {
+        writeReal(real.value(), scratch);
+      } else {
+        scratch.value(values[i]);
+      }
+    }
+    return new Key(scratch.raw(']').toByteArray());
+  }
+
+  private static void writeReal(double value, JsonWriter out) {
+    // Above 2^53 the shortest digits of a real spell a different integer than the one it equals.
+    if (value == Math.rint(value) && value >= -0x1p63 && value < 0x1p63) {
+      out.integer((long) value);
+    } else {
+      out.raw(RealText.of(value).getBytes(UTF_8));
+    }
+  }
+
+  /** Whether the value can be matched through a key. NULL, NaN and blobs match nothing. */
+  public static boolean canHold(Value value) {
+    return value instanceof Value.Text
+        || value instanceof Value.Int
+        || (value instanceof Value.Real real && !Double.isNaN(real.value()));
+  }
+
+  /** The UTF-8 bytes, which the caller must not change. */
+  public byte[] json() {
+    return json;
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof Key that && Arrays.equals(json, that.json);
+  }
+
+  @Override
+  public int hashCode() {
+    return hash;
+  }
+
+  @Override
+  public String toString() {
+    return new String(json, UTF_8);
+  }
+}
