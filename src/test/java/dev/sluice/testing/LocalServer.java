@@ -1,0 +1,50 @@
+package dev.sluice.testing;
+
+import dev.sluice.dev.LocalCluster;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import org.springframework.util.FileSystemUtils;
+
+/** Postgres from the machine's own programs, in a temporary folder. */
+final class LocalServer implements PostgresServer {
+  private final int port;
+  private final String password;
+  private final Path folder;
+  private LocalCluster cluster;
+
+  LocalServer(int port, String password) {
+    this.port = port;
+    this.password = password;
+    try {
+      folder = Files.createTempDirectory("sluice-postgres");
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  @Override
+  public String host() {
+    return "127.0.0.1";
+  }
+
+  @Override
+  public void restart(Map<String, String> settings) {
+    stop();
+    cluster = LocalCluster.start(folder, port, password, settings);
+  }
+
+  private void stop() {
+    if (cluster != null) {
+      cluster.close();
+    }
+  }
+
+  @Override
+  public void close() {
+    stop();
+    FileSystemUtils.deleteRecursively(folder.toFile());
+  }
+}

@@ -1,0 +1,16 @@
+package dev.sluice.testing;
+
+import java.util.Map;
+
+/** Runs one throw-away Postgres cluster, always on the same port. */
+interface PostgresServer extends AutoCloseable {
+  String USER = "postgres";
+
+  String host();
+
+  /** Starts the server with exactly these settings, stopping it first if it runs. */
+  void restart(Map<String, String> settings);
+
+  @Override
+  void close();
+}
