@@ -1,0 +1,111 @@
+# Finds the programs that Sluice needs, and installs missing ones from Debian or conda-forge.
+# Sourced by bin/sluice, bin/test and mvnw. Finding runs at every start, so it starts no JVM.
+# shellcheck shell=bash
+
+# Root's home is closed to the postgres user, who must be able to run what is installed here.
+if [ "$EUID" = 0 ]; then
+  TOOLS=${SLUICE_TOOLS:-/opt/sluice-tools}
+else
+  TOOLS=${SLUICE_TOOLS:-${XDG_DATA_HOME:-${HOME:-/tmp}/.local/share}/sluice/tools}
+fi
+
+say() { printf 'sluice: %s\n' "$*" >&2; }
+fail() { say "$@"; exit 1; }
+have() { command -v "$1" >/dev/null; }
+
+# The real folder of a program on the PATH.
+folder_of() {
+  local program
+  program=$(command -v "$1") && program=$(readlink -f "$program") && printf '%s' "${program%/*}"
+}
+
+# apt_install PACKAGE...
+apt_install() {
+  local as_root=(env DEBIAN_FRONTEND=noninteractive)
+  have apt-get || return 1
+  if [ "$EUID" != 0 ]; then
+    have sudo || return 1
+    as_root=(sudo "${as_root[@]}")
+  fi
+  say "trying apt-get install $*"
+  "${as_root[@]}" apt-get -qq update >&2 || true # one unreachable list need not stop the rest
+  "${as_root[@]}" apt-get -qq -o DPkg::Lock::Timeout=120 install -y --no-install-recommends "$@" >&2
+}
+
+# conda_install FOLDER PACKAGE
+conda_install() {
+  local conda
+  for conda in micromamba mamba conda; do
+    have "$conda" || continue
+    say "trying $conda create $2 in $TOOLS/$1"
+    "$conda" create -q -y -p "$TOOLS/$1" --override-channels -c conda-forge "$2" >&2
+    return
+  done
+  return 1
+}
+
+# provide FINDER DEBIAN_PACKAGES FOLDER CONDA_PACKAGE: installs until FINDER succeeds.
+# Anyone but root tries conda-forge first, which needs no sudo.
+# shellcheck disable=SC2086
+provide() {
+  "$1" && return
+  if [ "$EUID" = 0 ]; then
+    apt_install $2 || conda_install "$3" "$4"
+  else
+    conda_install "$3" "$4" || apt_install $2
+  fi && "$1"
+}
+
+is_jdk() { [ -x "$1/bin/javac" ] && grep -qs '^JAVA_VERSION="25[."]' "$1/release"; }
+
+find_jdk() {
+  local home
+  is_jdk "${JAVA_HOME:-}" && return
+  for home in "$(folder_of javac)/.." /usr/lib/jvm/* /usr/lib64/jvm/* /opt/java/* \
+    {,"${HOME:-}"}/Library/Java/JavaVirtualMachines/*/Contents/Home \
+    /opt/homebrew/opt/openjdk*/libexec/openjdk.jdk/Contents/Home \
+    "${HOME:-}"/.sdkman/candidates/java/* "${HOME:-}"/.jdks/* "$TOOLS/jdk/lib/jvm"; do
+    is_jdk "$home" && JAVA_HOME=$home && return
+  done
+  return 1
+}
+
+# Exports JAVA_HOME.
+need_jdk() {
+  provide find_jdk openjdk-25-jdk-headless jdk openjdk=25 ||
+    fail "no JDK 25 was found. Install one (Temurin 25 or OpenJDK 25) and set JAVA_HOME to its folder."
+  export JAVA_HOME
+}
+
+find_postgres() {
+  local folder found=
+  if [ -n "${PG_BIN:-}" ]; then
+    [ -x "$PG_BIN/initdb" ] || fail "PG_BIN is $PG_BIN, which holds no initdb."
+    return
+  fi
+  # The last match wins: the PATH, else the newest version.
+  for folder in "$TOOLS/postgres/bin" /opt/homebrew/opt/postgresql*/bin /usr/pgsql-*/bin \
+    /usr/lib/postgresql/[1-9][0-9]/bin "$(folder_of initdb)"; do
+    if [ -x "$folder/initdb" ]; then found=$folder; fi
+  done
+  [ -n "$found" ] && PATH=$found:$PATH
+}
+
+# Puts the Postgres programs on the PATH, unless PG_BIN names their folder.
+need_postgres() {
+  provide find_postgres postgresql postgres postgresql ||
+    fail "the Postgres server programs were not found. Install PostgreSQL 14 or later" \
+      "(apt install postgresql, brew install postgresql) and set PG_BIN to the folder that holds initdb."
+  # Postgres refuses to run as root. Debian's package makes this user, conda-forge's does not.
+  if [ "$EUID" = 0 ] && ! id postgres >/dev/null 2>&1; then useradd --system postgres; fi
+}
+
+find_node() {
+  if [ -x "$TOOLS/node/bin/npm" ]; then PATH=$TOOLS/node/bin:$PATH; fi
+  have node && have npm
+}
+
+# Puts node and npm on the PATH.
+need_node() {
+  provide find_node "nodejs npm" node nodejs=24 || fail "Node.js was not found. Install Node.js 24 with npm."
+}
