@@ -1,0 +1,59 @@
+package dev.sluice;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.sluice.testing.Program;
+import dev.sluice.testing.SluiceProcess;
+import dev.sluice.testing.TestPostgres;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The official Node SDK syncs from the packaged jar. */
+class ClientCheckIT {
+  private static final Path CHECK = Path.of("src/test/client-check").toAbsolutePath();
+
+  /** These need write checkpoints, and the last one bucket definitions. */
+  private static final String UNSUPPORTED = "uploads round-trip|a redeploy switches";
+
+  private static final int SUPPORTED_SCENARIOS = 13;
+
+  @Test
+  void passesEverySupportedScenarioOverHttp(@TempDir Path folder) {
+    assertThat(CHECK.resolve("node_modules")).as("the packages that bin/test installs").exists();
+    Path ownNode = CHECK.resolve("node_modules/.bin/node");
+    var node =
+        new ProcessBuilder(
+                Files.exists(ownNode) ? ownNode.toString() : "node",
+                "--disable-warning=ExperimentalWarning",
+                "--test-reporter=tap",
+                "--test-force-exit",
+                "--test-skip-pattern=" + UNSUPPORTED,
+                "client.test.js")
+            .directory(CHECK.toFile());
+
+    try (var source = TestPostgres.shared().newDatabase();
+        var store = TestPostgres.shared().newDatabase();
+        var sluice = SluiceProcess.start(source.uri(), store.uri())) {
+      node.environment()
+          .putAll(
+              Map.of(
+                  "CHECK_TRANSPORTS", "http",
+                  "CHECK_SERVICE_URL", sluice.url(),
+                  "CHECK_SOURCE_URI", source.uri(),
+                  "CHECK_ADMIN_TOKEN", SluiceProcess.ADMIN_TOKEN,
+                  "CHECK_JWT_SECRET", SluiceProcess.JWT_SECRET,
+                  "CHECK_JWT_KID", SluiceProcess.KEY_ID,
+                  "CHECK_JWT_AUDIENCE", SluiceProcess.AUDIENCE));
+      try (var check = new Program(node, folder.resolve("report.tap"))) {
+        int exitCode = check.awaitExit();
+        assertThat(check.output().lines())
+            .withFailMessage(() -> check.output() + "\nThe service's log:\n" + sluice.log())
+            .contains("# pass " + SUPPORTED_SCENARIOS, "# fail 0", "# cancelled 0");
+        assertThat(exitCode).isZero();
+      }
+    }
+  }
+}
