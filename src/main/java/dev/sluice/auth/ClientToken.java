@@ -1,0 +1,11 @@
+package dev.sluice.auth;
+
+import java.time.Instant;
+
+/**
+ * A token that has passed every check.
+ *
+ * @param claimsJson the payload as its issuer wrote it, so that no digit of a number is lost
+ * @param expiresAt may have passed, by no more than the allowance for clocks that differ
+ */
+public record ClientToken(String claimsJson, Instant expiresAt) {}

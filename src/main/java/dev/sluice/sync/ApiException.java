@@ -1,0 +1,63 @@
+package dev.sluice.sync;
+
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.node.ObjectNode;
+
+/** A refusal to show to the caller, in the form that PowerSync's clients and scripts read. */
+public final class ApiException extends RuntimeException {
+  private final int status;
+  private final String code;
+  private final String description;
+  private final @Nullable String details;
+
+  public ApiException(int status, String code, String description, @Nullable String details) {
+    super(
+        "[" + code + "] " + description + (details == null ? "" : "\n  " + details),
+        null,
+        false,
+        false);
+    this.status = status;
+    this.code = code;
+    this.description = description;
+    this.details = details;
+  }
+
+  public int status() {
+    return status;
+  }
+
+  public String code() {
+    return code;
+  }
+
+  public void writeTo(HttpServletResponse response) {
+    ObjectNode body = JsonMapper.shared().createObjectNode();
+    ObjectNode error = body.putObject("error");
+    error.put("code", code).put("status", status).put("description", description);
+    if (details != null) {
+      error.put("details", details);
+    }
+    error.put("name", name());
+    byte[] bytes = JsonMapper.shared().writeValueAsBytes(body);
+    response.setStatus(status);
+    response.setContentType("application/json");
+    response.setContentLength(bytes.length);
+    try {
+      response.getOutputStream().write(bytes);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private String name() {
+    return switch (status) {
+      case 400 -> "ValidationError";
+      case 401 -> "AuthorizationError";
+      default -> "ServiceError";
+    };
+  }
+}
