@@ -3,6 +3,7 @@ package dev.sluice.sql;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.util.Arrays;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -55,6 +56,55 @@ public final class Key {
     return value instanceof Value.Text
         || value instanceof Value.Int
         || (value instanceof Value.Real real && !Double.isNaN(real.value()));
+  }
+
+  /** Takes over bytes that {@link #json} gave. */
+  public static Key fromJson(byte[] json) {
+    return new Key(json);
+  }
+
+  /** The values at some positions of this tuple followed by {@code next}. Decodes none of them. */
+  public Key select(Key next, List<Integer> positions, JsonWriter scratch) {
+    scratch.reset();
+    scratch.raw('[');
+    for (int i = 0; i < positions.size(); i++) {
+      if (i > 0) {
+        scratch.raw(',');
+      }
+      int beyond = copyValue(positions.get(i), scratch);
+      if (beyond >= 0 && next.copyValue(beyond, scratch) >= 0) {
+        throw new IndexOutOfBoundsException(positions.get(i));
+      }
+    }
+    return new Key(scratch.raw(']').toByteArray());
+  }
+
+  /** Returns -1 once copied, or else how far past the end of this tuple the position lies. */
+  private int copyValue(int position, JsonWriter out) {
+    int toSkip = position;
+    int start = 1;
+    while (start < json.length - 1) {
+      int end = endOfValue(start);
+      if (toSkip-- == 0) {
+        out.raw(json, start, end - start);
+        return -1;
+      }
+      start = end + 1;
+    }
+    return toSkip;
+  }
+
+  private int endOfValue(int start) {
+    int at = start;
+    if (json[at] == '"') {
+      do {
+        at += json[at] == '\\' ? 2 : 1;
+      } while (json[at] != '"');
+    }
+    while (json[at] != ',' && json[at] != ']') {
+      at++;
+    }
+    return at;
   }
 
   /** The UTF-8 bytes, which the caller must not change. */

@@ -1,0 +1,51 @@
+package dev.sluice.plan;
+
+import dev.sluice.sql.Expr;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What becomes of one source row, seen alone. It is in canonical form and names nothing else in its
+ * plan, so equal projections of different plans can share stored data.
+ *
+ * @param keys the key of the bucket or lookup entry, for each match of the selection
+ */
+public record RowProjection(
+    TablePattern table, ValueFormat format, Selection selection, List<Expr> keys, Payload payload) {
+  public RowProjection {
+    keys = List.copyOf(keys);
+  }
+
+  /** What is filed under a key. */
+  public sealed interface Payload {}
+
+  /**
+   * A row for clients.
+   *
+   * @param table the name that clients see, or null for the name of the table that matched
+   */
+  public record ClientRow(@Nullable String table, List<Field> fields) implements Payload {
+    public ClientRow {
+      fields = List.copyOf(fields);
+    }
+  }
+
+  /** A tuple for queriers. */
+  public record LookupValues(List<Expr> values) implements Payload {
+    public LookupValues {
+      values = List.copyOf(values);
+    }
+  }
+
+  /** An item of a select list. A later item replaces the value of an earlier one of its name. */
+  public sealed interface Field {}
+
+  public record AllColumns() implements Field {}
+
+  public record NamedField(String name, Expr value) implements Field {}
+
+  /** Prepares this for the rows of one table, whose values come in the order of {@code columns}. */
+  public BoundProjection bind(TableName table, List<String> columns) {
+    return new BoundProjection(this, table, columns);
+  }
+}

@@ -1,0 +1,43 @@
+package dev.sluice.sql;
+
+import dev.sluice.sql.Value.Int;
+
+/** The four operations. Integers stay integers until they overflow, and x / 0 is NULL. */
+final class Arithmetic {
+  private Arithmetic() {}
+
+  static Value apply(Operator operator, Value leftOperand, Value rightOperand) {
+    Value left = Casts.toNumeric(leftOperand);
+    Value right = Casts.toNumeric(rightOperand);
+    if (operator == Operator.DIVIDE && !Casts.isTrue(right)) {
+      return Value.NULL;
+    }
+    if (!(left instanceof Int a && right instanceof Int b)) {
+      return onReals(operator, Casts.toReal(left), Casts.toReal(right));
+    }
+    try {
+      return new Int(onIntegers(operator, a.value(), b.value()));
+    } catch (ArithmeticException overflow) {
+      return onReals(operator, (double) a.value(), (double) b.value());
+    }
+  }
+
+  private static long onIntegers(Operator operator, long left, long right) {
+    return switch (operator) {
+      case ADD -> Math.addExact(left, right);
+      case SUBTRACT -> Math.subtractExact(left, right);
+      case MULTIPLY -> Math.multiplyExact(left, right);
+      default -> Math.divideExact(left, right);
+    };
+  }
+
+  private static Value onReals(Operator operator, double left, double right) {
+    return Casts.of(
+        switch (operator) {
+          case ADD -> left + right;
+          case SUBTRACT -> left - right;
+          case MULTIPLY -> left * right;
+          default -> left / right;
+        });
+  }
+}

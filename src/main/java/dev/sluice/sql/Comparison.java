@@ -1,0 +1,53 @@
+package dev.sluice.sql;
+
+import dev.sluice.sql.Value.Blob;
+import dev.sluice.sql.Value.Int;
+import dev.sluice.sql.Value.Real;
+import dev.sluice.sql.Value.Text;
+import java.util.Arrays;
+
+/** Orders values: numbers, then text, then blobs. Nothing is converted, so 1 is not '1'. */
+final class Comparison {
+  private Comparison() {}
+
+  /** Whether {@code left = right} is true. */
+  static boolean equal(Value left, Value right) {
+    return !Casts.isUnknown(left) && !Casts.isUnknown(right) && compare(left, right) == 0;
+  }
+
+  /** Neither value may be NULL or NaN. */
+  static int compare(Value left, Value right) {
+    if (left instanceof Text a && right instanceof Text b) {
+      // UTF-8 sorts by code point.
+      return Arrays.compareUnsigned(
+          a.utf8(), a.offset(), a.offset() + a.length(), b.utf8(), b.offset(), b.offset() + b.length());
+    }
+    if (left instanceof Int a && right instanceof Int b) {
+      return Long.compare(a.value(), b.value());
+    }
+    if (left instanceof Real a && right instanceof Real b) {
+      return a.value() == b.value() ? 0 : Double.compare(a.value(), b.value());
+    }
+    if (left instanceof Int a && right instanceof Real b) {
+      return compareExactly(a.value(), b.value());
+    }
+    if (left instanceof Real a && right instanceof Int b) {
+      return -compareExactly(b.value(), a.value());
+    }
+    if (left instanceof Blob a && right instanceof Blob b) {
+      return Arrays.compareUnsigned(a.bytes(), b.bytes());
+    }
+    return Casts.isNumber(left) || right instanceof Blob ? -1 : 1;
+  }
+
+  /** Making the integer a real would round it above 2^53, and match it to its neighbours. */
+  private static int compareExactly(long integer, double real) {
+    if (real >= 0x1p63) {
+      return -1;
+    }
+    long whole = (long) real;
+    return integer != whole
+        ? Long.compare(integer, whole)
+        : (int) Math.signum((double) whole - real);
+  }
+}

@@ -1,0 +1,117 @@
+package dev.sluice.sql;
+
+import org.jspecify.annotations.Nullable;
+
+/** Every operator and scalar function. Stored plans hold the ids, so an id never changes. */
+public enum Operator {
+  AND("and"),
+  OR("or"),
+  NOT("not"),
+  EQUAL("="),
+  NOT_EQUAL("!="),
+  LESS("<"),
+  LESS_OR_EQUAL("<="),
+  BETWEEN("between"),
+  IS_NULL("is_null"),
+  IS_TRUE("is_true"),
+  IS_FALSE("is_false"),
+  /** Pairs of condition and result, then the result if none holds. */
+  CASE("case"),
+  /** The subject, pairs of candidate and result, then the result if none matches. */
+  CASE_OF("case_of"),
+  /** The subject, then the items. */
+  IN_LIST("in_list"),
+  /** Membership in what {@code json_each} makes of a document. */
+  IN_JSON("in_json"),
+  /** Membership in a document that must be an array. */
+  IN_JSON_ARRAY("in_json_array"),
+  OVERLAPS("&&"),
+  ADD("+"),
+  SUBTRACT("-"),
+  MULTIPLY("*"),
+  DIVIDE("/"),
+  CONCAT("||"),
+  TO_TEXT("to_text"),
+  TO_INTEGER("to_integer"),
+  TO_REAL("to_real"),
+  TO_NUMERIC("to_numeric"),
+  TO_BLOB("to_blob"),
+  JSON_TEXT("->"),
+  JSON_VALUE("->>"),
+  LEGACY_JSON_TEXT("legacy_->"),
+  LEGACY_JSON_VALUE("legacy_->>"),
+  LEGACY_JSON_EXTRACT("legacy_json_extract"),
+
+  JSON_EXTRACT("json_extract", 2, 2),
+  JSON_ARRAY_LENGTH("json_array_length", 1, 2),
+  JSON_VALID("json_valid", 1, 1),
+  JSON_KEYS("json_keys", 1, 1),
+  UPPER("upper", 1, 1),
+  LOWER("lower", 1, 1),
+  LENGTH("length", 1, 1),
+  SUBSTRING("substring", 2, 3),
+  INSTR("instr", 2, 2),
+  HEX("hex", 1, 1),
+  BASE64("base64", 1, 1),
+  UUID_BLOB("uuid_blob", 1, 1),
+  TYPEOF("typeof", 1, 1),
+  IFNULL("ifnull", 2, 2),
+  IIF("iif", 3, 3),
+  UNIXEPOCH("unixepoch", 1, 3),
+  DATETIME("datetime", 1, 3),
+  ST_X("st_x", 1, 1),
+  ST_Y("st_y", 1, 1),
+  ST_ASTEXT("st_astext", 1, 1),
+  ST_ASGEOJSON("st_asgeojson", 1, 1);
+
+  private final String id;
+  private final int minArguments;
+  private final int maxArguments;
+
+  /** An operator with syntax of its own, which settles the number of operands. */
+  Operator(String id) {
+    this(id, 0, 0);
+  }
+
+  /** A function, which SQL calls by its id. */
+  Operator(String id, int minArguments, int maxArguments) {
+    this.id = id;
+    this.minArguments = minArguments;
+    this.maxArguments = maxArguments;
+  }
+
+  public static @Nullable Operator withId(String id) {
+    for (Operator operator : values()) {
+      if (operator.id.equals(id)) {
+        return operator;
+      }
+    }
+    return null;
+  }
+
+  public String id() {
+    return id;
+  }
+
+  public boolean isFunction() {
+    return maxArguments > 0;
+  }
+
+  public int minArguments() {
+    return minArguments;
+  }
+
+  public int maxArguments() {
+    return maxArguments;
+  }
+
+  /** What this means with {@code fixed_json_extract} off. */
+  public Operator withLegacyJson() {
+    return switch (this) {
+      case JSON_TEXT -> LEGACY_JSON_TEXT;
+      case JSON_VALUE -> LEGACY_JSON_VALUE;
+      case JSON_EXTRACT -> LEGACY_JSON_EXTRACT;
+      default -> this;
+    };
+  }
+}
