@@ -16,7 +16,9 @@ import java.util.List;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** A row projection prepared for one table's columns. Not thread-safe: each thread binds its own. */
+/**
+ * A row projection prepared for one table's columns. Not thread-safe: each thread binds its own.
+ */
 public final class BoundProjection {
   private static final byte[] NO_ID = {};
   private static final Row NO_ROW = _ -> Value.NULL;

@@ -121,7 +121,9 @@ public final class PlanJson {
               .put("type", "client_row")
               .putObjects("fields", row.fields(), PlanJson::writeField);
       case LookupValues lookup ->
-          stored.put("type", "lookup_values").putObjects("values", lookup.values(), ExprJson::write);
+          stored
+              .put("type", "lookup_values")
+              .putObjects("values", lookup.values(), ExprJson::write);
     };
   }
 

@@ -20,7 +20,12 @@ final class Comparison {
     if (left instanceof Text a && right instanceof Text b) {
       // UTF-8 sorts by code point.
       return Arrays.compareUnsigned(
-          a.utf8(), a.offset(), a.offset() + a.length(), b.utf8(), b.offset(), b.offset() + b.length());
+          a.utf8(),
+          a.offset(),
+          a.offset() + a.length(),
+          b.utf8(),
+          b.offset(),
+          b.offset() + b.length());
     }
     if (left instanceof Int a && right instanceof Int b) {
       return Long.compare(a.value(), b.value());

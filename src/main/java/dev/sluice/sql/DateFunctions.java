@@ -58,7 +58,10 @@ public final class DateFunctions {
     // In binary, 1.001 * 1000 falls just short of 1001.
     return OptionalLong.of(
         epoch
-            ? BigDecimal.valueOf(number).movePointRight(3).setScale(0, RoundingMode.FLOOR).longValue()
+            ? BigDecimal.valueOf(number)
+                .movePointRight(3)
+                .setScale(0, RoundingMode.FLOOR)
+                .longValue()
             : Math.round((number - JULIAN_DAY_OF_EPOCH) * MILLIS_PER_DAY));
   }
 

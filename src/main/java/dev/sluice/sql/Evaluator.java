@@ -26,7 +26,13 @@ final class Evaluator {
         Value first = arguments.get(0).evaluate(scope);
         yield first instanceof Value.Null ? arguments.get(1).evaluate(scope) : first;
       }
-      case JSON_TEXT, JSON_VALUE, JSON_EXTRACT, LEGACY_JSON_TEXT, LEGACY_JSON_VALUE, LEGACY_JSON_EXTRACT, JSON_ARRAY_LENGTH ->
+      case JSON_TEXT,
+          JSON_VALUE,
+          JSON_EXTRACT,
+          LEGACY_JSON_TEXT,
+          LEGACY_JSON_VALUE,
+          LEGACY_JSON_EXTRACT,
+          JSON_ARRAY_LENGTH ->
           JsonFunctions.extract(operator, arguments, scope);
       case IS_NULL -> Casts.of(arguments.get(0).evaluate(scope) instanceof Value.Null);
       case IS_TRUE -> Casts.of(arguments.get(0).holds(scope));
@@ -65,10 +71,12 @@ final class Evaluator {
       case LOWER -> TextFunctions.lower(a);
       case LENGTH -> new Int(TextFunctions.length(a));
       case SUBSTRING ->
-          TextFunctions.substring(a, Casts.toInteger(b), count > 2 ? Casts.toInteger(c) : Long.MAX_VALUE);
+          TextFunctions.substring(
+              a, Casts.toInteger(b), count > 2 ? Casts.toInteger(c) : Long.MAX_VALUE);
       case INSTR -> new Int(TextFunctions.position(a, b));
       case UUID_BLOB -> TextFunctions.uuidBlob(a);
-      case UNIXEPOCH, DATETIME -> DateFunctions.apply(operator, a, List.of(b, c).subList(0, count - 1));
+      case UNIXEPOCH, DATETIME ->
+          DateFunctions.apply(operator, a, List.of(b, c).subList(0, count - 1));
       case ST_X, ST_Y, ST_ASTEXT, ST_ASGEOJSON -> GeometryFunctions.apply(operator, a);
       default -> throw new IllegalStateException(operator + " has no implementation");
     };

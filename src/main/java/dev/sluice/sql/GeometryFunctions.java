@@ -133,7 +133,8 @@ final class GeometryFunctions {
       } else if (part.isEmpty()) {
         content.add("EMPTY");
       } else {
-        content.add(geometry instanceof MultiPoint ? wktContent(part) : "(" + wktContent(part) + ")");
+        content.add(
+            geometry instanceof MultiPoint ? wktContent(part) : "(" + wktContent(part) + ")");
       }
     }
     return content.toString();

@@ -30,7 +30,8 @@ final class JsonReader {
 
   static Json read(Text text) {
     try (JsonParser parser =
-        FACTORY.createParser(ObjectReadContext.empty(), text.utf8(), text.offset(), text.length())) {
+        FACTORY.createParser(
+            ObjectReadContext.empty(), text.utf8(), text.offset(), text.length())) {
       Json document = read(parser, parser.nextToken());
       if (parser.nextToken() != null) {
         throw malformed();
@@ -54,7 +55,8 @@ final class JsonReader {
       case START_ARRAY -> readItems(parser);
       case VALUE_STRING -> new Json.Scalar(Text.of(parser.getString()));
       case VALUE_NUMBER_INT, VALUE_NUMBER_FLOAT ->
-          new Json.Scalar(Casts.parseNumber(parser.getString(), token == JsonToken.VALUE_NUMBER_INT));
+          new Json.Scalar(
+              Casts.parseNumber(parser.getString(), token == JsonToken.VALUE_NUMBER_INT));
       case VALUE_TRUE, VALUE_FALSE -> new Json.Bool(token == JsonToken.VALUE_TRUE);
       case VALUE_NULL -> new Json.Scalar(Value.NULL);
       default -> throw malformed();
