@@ -55,7 +55,7 @@ final class ColumnBinder {
     if (leaf instanceof Expr.Column column) {
       int position = columns.indexOf(column.name());
       if (position < 0) {
-        return Expr.NULL;
+        return Expr.Literal.NULL;
       }
       used.set(position);
       return new Expr.Slot(firstColumnSlot + position);

@@ -54,7 +54,7 @@ final class ExprJson {
   static Expr read(StoredObject node) {
     String type = node.text("type");
     return switch (type) {
-      case "null" -> Expr.NULL;
+      case "null" -> Expr.Literal.NULL;
       case "integer" -> new Expr.Literal(new Value.Int(Long.parseLong(node.text("value"))));
       case "real" -> new Expr.Literal(new Value.Real(Double.parseDouble(node.text("value"))));
       case "text" -> new Expr.Literal(Value.Text.of(node.text("value")));

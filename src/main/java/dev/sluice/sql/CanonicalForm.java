@@ -33,11 +33,11 @@ final class CanonicalForm {
   /** Joins expressions of which only the truth matters, so that a lone one needs no wrapper. */
   static Expr filter(Operator junction, List<Expr> filters) {
     List<Expr> operands = flatten(junction, filters);
-    if (operands.remove(Expr.TRUE) && junction == Operator.OR) {
-      return Expr.TRUE;
+    if (operands.remove(Expr.Literal.TRUE) && junction == Operator.OR) {
+      return Expr.Literal.TRUE;
     }
     if (operands.isEmpty() && junction == Operator.AND) {
-      return Expr.TRUE;
+      return Expr.Literal.TRUE;
     }
     return operands.size() == 1 ? operands.getFirst() : new Call(junction, operands);
   }

@@ -10,9 +10,6 @@ import java.util.function.UnaryOperator;
  * builds it in canonical form, so equal trees behave alike and most rewordings give equal trees.
  */
 public sealed interface Expr {
-  Expr NULL = new Literal(Value.NULL);
-  Expr TRUE = new Literal(new Value.Int(1));
-
   /**
    * Computes the value. Columns and table facts must first be replaced by slots or literals.
    *
@@ -21,6 +18,9 @@ public sealed interface Expr {
   Value evaluate(Scope scope);
 
   record Literal(Value value) implements Expr {
+    public static final Literal NULL = new Literal(Value.NULL);
+    public static final Literal TRUE = new Literal(new Value.Int(1));
+
     @Override
     public Value evaluate(Scope scope) {
       return value;
