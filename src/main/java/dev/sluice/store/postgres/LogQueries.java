@@ -1,0 +1,173 @@
+package dev.sluice.store.postgres;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.sluice.store.BehindHorizonException;
+import dev.sluice.store.Checkpoint;
+import dev.sluice.store.Chunk;
+import dev.sluice.store.ChunkHeader;
+import dev.sluice.store.Commit;
+import dev.sluice.store.CommitCodec;
+import dev.sluice.store.Progress;
+import dev.sluice.store.StoreKey;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.springframework.jdbc.core.JdbcTemplate;
+
+/** The reads that any process may make. */
+final class LogQueries {
+  private static final String PROGRESS =
+      """
+      SELECT sequence, last_op, checkpoint_op, checkpoint_position, checkpoint_layout, position,
+        partial_transaction, partial_changes, ahead_until
+      FROM sluice.progress WHERE id = ?
+      """;
+
+  // In these two, a row without a key says that the state which was read is past the horizon.
+  private static final String HEADERS =
+      """
+      SELECT key, first_op, last_op, count, checksum, bytes, position
+      FROM sluice.chunks WHERE key = ANY (?) AND last_op <= ?
+      UNION ALL
+      SELECT NULL, 0, 0, 0, 0, 0, 0 FROM sluice.horizon WHERE id = 1 AND op > ?
+      ORDER BY key, last_op
+      """;
+  private static final String LOOKUPS =
+      """
+      (SELECT DISTINCT key, value FROM sluice.lookups
+       WHERE key = ANY (?) AND from_op <= ? AND to_op > ? LIMIT ?)
+      UNION ALL
+      SELECT NULL, NULL FROM sluice.horizon WHERE id = 1 AND op > ?
+      """;
+
+  // The LIMIT keeps the planner from turning the look-ups into a join.
+  private static final String CHUNKS =
+      """
+      SELECT chunk.*
+      FROM (SELECT unnest(?) AS key, unnest(?) AS first_op, unnest(?) AS last_op) named,
+      LATERAL (
+        SELECT key, first_op, last_op, count, checksum, bytes, position, body FROM sluice.chunks c
+        WHERE c.key = named.key AND c.last_op = named.last_op AND c.first_op = named.first_op
+        LIMIT 1) chunk
+      """;
+
+  private final JdbcTemplate jdbc;
+
+  LogQueries(JdbcTemplate jdbc) {
+    this.jdbc = jdbc;
+  }
+
+  String installationId() {
+    return jdbc.queryForObject(
+        "SELECT name FROM sluice.installation WHERE id = 1", (row, _) -> row.getString(1));
+  }
+
+  Progress progress() {
+    return jdbc.queryForObject(
+        PROGRESS,
+        (row, _) ->
+            new Progress(
+                row.getLong(1),
+                row.getLong(2),
+                new Checkpoint(row.getLong(3), row.getLong(4), row.getInt(5)),
+                row.getLong(6),
+                row.getLong(7),
+                row.getLong(8),
+                row.getLong(9)),
+        1);
+  }
+
+  Map<String, String> documents(String prefix) {
+    Map<String, String> documents = new LinkedHashMap<>();
+    jdbc.query(
+        "SELECT name, body FROM sluice.documents WHERE name >= ? AND starts_with(name, ?) ORDER BY name",
+        row -> {
+          documents.put(row.getString(1), new String(row.getBytes(2), UTF_8));
+        },
+        prefix,
+        prefix);
+    return documents;
+  }
+
+  Optional<String> document(String name) {
+    return jdbc
+        .query(
+            "SELECT body FROM sluice.documents WHERE name = ?",
+            (row, _) -> new String(row.getBytes(1), UTF_8),
+            name)
+        .stream()
+        .findFirst();
+  }
+
+  List<Commit> commitsAfter(long sequence, int limit) {
+    return jdbc.query(
+        "SELECT body FROM sluice.commits WHERE sequence > ? ORDER BY sequence LIMIT ?",
+        (row, _) -> CommitCodec.decode(row.getBytes(1)),
+        sequence,
+        limit);
+  }
+
+  List<ChunkHeader> headers(Collection<StoreKey> buckets, long upToOp) {
+    return jdbc.query(
+        HEADERS,
+        (row, _) -> header(keyWithinHorizon(row, upToOp), row),
+        Columns.keys(buckets),
+        upToOp,
+        upToOp);
+  }
+
+  List<Chunk> chunks(Collection<ChunkHeader> headers) {
+    if (headers.isEmpty()) {
+      return List.of();
+    }
+    return jdbc.query(
+        CHUNKS,
+        (row, _) -> new Chunk(header(new StoreKey(row.getBytes(1)), row), row.getBytes(8)),
+        Columns.bytes(headers, header -> header.bucket().bytes()),
+        Columns.longs(headers, ChunkHeader::firstOp),
+        Columns.longs(headers, ChunkHeader::lastOp));
+  }
+
+  Map<StoreKey, List<byte[]>> lookups(Collection<StoreKey> keys, long asOfOp, int limit) {
+    Map<StoreKey, List<byte[]>> values = new HashMap<>();
+    jdbc.query(
+        LOOKUPS,
+        row -> {
+          values
+              .computeIfAbsent(keyWithinHorizon(row, asOfOp), _ -> new ArrayList<>())
+              .add(row.getBytes(2));
+        },
+        Columns.keys(keys),
+        asOfOp,
+        asOfOp,
+        limit,
+        asOfOp);
+    return values;
+  }
+
+  private static StoreKey keyWithinHorizon(ResultSet row, long op) throws SQLException {
+    byte[] key = row.getBytes(1);
+    if (key == null) {
+      throw new BehindHorizonException(op);
+    }
+    return new StoreKey(key);
+  }
+
+  private static ChunkHeader header(StoreKey bucket, ResultSet row) throws SQLException {
+    return new ChunkHeader(
+        bucket,
+        row.getLong(2),
+        row.getLong(3),
+        row.getInt(4),
+        row.getInt(5),
+        row.getInt(6),
+        row.getLong(7));
+  }
+}

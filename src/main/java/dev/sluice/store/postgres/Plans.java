@@ -1,0 +1,64 @@
+package dev.sluice.store.postgres;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.sluice.store.StoredPlan;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.time.OffsetDateTime;
+import java.util.Optional;
+import org.springframework.jdbc.core.JdbcTemplate;
+
+/** The table of deployed configs. */
+final class Plans {
+  /** The counter's row lock makes versions visible in order, which a sequence would not. */
+  private static final String SAVE =
+      """
+      WITH counted AS (
+        UPDATE sluice.installation SET latest_plan = latest_plan + 1 WHERE id = 1
+        RETURNING latest_plan)
+      INSERT INTO sluice.plans (version, deployed_at, content, plan)
+      SELECT latest_plan, clock_timestamp(), ?, ? FROM counted
+      RETURNING version, deployed_at, pg_notify('%s', '') IS NULL
+      """
+          .formatted(Notifications.PLANS);
+
+  private final JdbcTemplate jdbc;
+
+  Plans(JdbcTemplate jdbc) {
+    this.jdbc = jdbc;
+  }
+
+  StoredPlan save(String content, String planJson) {
+    return jdbc.queryForObject(
+        SAVE,
+        (row, _) -> new StoredPlan(row.getInt("version"), content, planJson, deployedAt(row)),
+        content.getBytes(UTF_8),
+        planJson.getBytes(UTF_8));
+  }
+
+  Optional<StoredPlan> find(int version) {
+    return jdbc
+        .query(
+            "SELECT content, plan, deployed_at FROM sluice.plans WHERE version = ?",
+            (row, _) ->
+                new StoredPlan(
+                    version,
+                    new String(row.getBytes("content"), UTF_8),
+                    new String(row.getBytes("plan"), UTF_8),
+                    deployedAt(row)),
+            version)
+        .stream()
+        .findFirst();
+  }
+
+  int latestVersion() {
+    return jdbc.queryForObject(
+        "SELECT latest_plan FROM sluice.installation WHERE id = ?", (row, _) -> row.getInt(1), 1);
+  }
+
+  private static Instant deployedAt(ResultSet row) throws SQLException {
+    return row.getObject("deployed_at", OffsetDateTime.class).toInstant();
+  }
+}

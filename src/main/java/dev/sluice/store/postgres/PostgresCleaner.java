@@ -1,0 +1,104 @@
+package dev.sluice.store.postgres;
+
+import dev.sluice.store.LogCleaner;
+import dev.sluice.store.LookupEntry;
+import dev.sluice.store.StoreKey;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.springframework.jdbc.core.JdbcTemplate;
+
+/** Deletes dead data, one short statement at a time. */
+final class PostgresCleaner implements LogCleaner {
+  private static final String PRUNE_LOOKUPS =
+      deleteSome(
+          "lookups",
+          "to_op < %d AND to_op <= (SELECT op FROM sluice.horizon WHERE id = 1)"
+              .formatted(LookupEntry.OPEN));
+  private static final String PRUNE_COMMITS = deleteSome("commits", "sequence <= ?");
+  private static final List<String> DELETE_OWNED =
+      List.of("chunks", "lookups", "row_states", "held_values").stream()
+          .map(table -> deleteSome(table, "key >= ? AND key < ?"))
+          .toList();
+
+  /**
+   * Locking looks at each entry's newest version, so a tombstone that a commit has just replaced is
+   * kept. Passing over entries that a commit has locked rules out a deadlock with it.
+   */
+  private static final String SWEEP =
+      """
+      WITH page AS MATERIALIZED (%s),
+      page_end AS (SELECT key FROM page ORDER BY key DESC LIMIT 1),
+      swept AS (
+        DELETE FROM sluice.row_states WHERE ctid = ANY (ARRAY(
+          SELECT ctid FROM sluice.row_states
+          WHERE key > ? AND key <= (SELECT key FROM page_end)
+            AND (definition = ANY (?) OR (definition = ANY (?) AND entry = ''))
+          FOR UPDATE SKIP LOCKED)))
+      SELECT key FROM page_end WHERE (SELECT count(*) FROM page) = ?
+      """
+          .formatted(RowStateQueries.NEXT_ROWS);
+
+  private final JdbcTemplate jdbc;
+
+  PostgresCleaner(JdbcTemplate jdbc) {
+    this.jdbc = jdbc;
+  }
+
+  @Override
+  public void raiseHorizon(long op) {
+    jdbc.update("UPDATE sluice.horizon SET op = ? WHERE id = 1 AND op < ?", op, op);
+  }
+
+  @Override
+  public boolean pruneLookups(int limit) {
+    return jdbc.update(PRUNE_LOOKUPS, limit) == limit;
+  }
+
+  @Override
+  public boolean pruneCommits(long sequence, int limit) {
+    return jdbc.update(PRUNE_COMMITS, sequence, limit) == limit;
+  }
+
+  @Override
+  public boolean deleteOwned(int owner, int limit) {
+    int left = limit;
+    for (String delete : DELETE_OWNED) {
+      left -=
+          jdbc.update(delete, StoreKey.before(owner).bytes(), RowStateQueries.endOf(owner), left);
+      if (left == 0) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  @Override
+  public Optional<StoreKey> sweepRowStates(
+      StoreKey after, Set<Integer> retired, Set<Integer> filled, int limit) {
+    return jdbc
+        .query(
+            SWEEP,
+            (row, _) -> new StoreKey(row.getBytes(1)),
+            after.bytes(),
+            RowStateQueries.endOf(after.owner()),
+            limit,
+            after.bytes(),
+            Columns.ints(retired, Integer::intValue),
+            Columns.ints(filled, Integer::intValue),
+            limit)
+        .stream()
+        .findFirst();
+  }
+
+  @Override
+  public void deleteDocument(String name) {
+    jdbc.update("DELETE FROM sluice.documents WHERE name = ?", name);
+  }
+
+  /** The statement's last parameter is the most rows that it may delete. */
+  private static String deleteSome(String table, String condition) {
+    return "DELETE FROM sluice.%1$s WHERE ctid = ANY (ARRAY(SELECT ctid FROM sluice.%1$s WHERE %2$s LIMIT ?))"
+        .formatted(table, condition);
+  }
+}

@@ -1,0 +1,163 @@
+package dev.sluice.store.postgres;
+
+import com.zaxxer.hikari.HikariDataSource;
+import dev.sluice.store.Chunk;
+import dev.sluice.store.ChunkHeader;
+import dev.sluice.store.Commit;
+import dev.sluice.store.LogStore;
+import dev.sluice.store.LogWriter;
+import dev.sluice.store.PlanStore;
+import dev.sluice.store.Progress;
+import dev.sluice.store.StoreKey;
+import dev.sluice.store.StoreListener;
+import dev.sluice.store.StoreListeners;
+import dev.sluice.store.StoreUnavailableException;
+import dev.sluice.store.StoredPlan;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.postgresql.ds.PGSimpleDataSource;
+import org.springframework.jdbc.core.JdbcTemplate;
+
+/** The plan store and the log store, in a Postgres database. */
+public final class PostgresStore implements LogStore, PlanStore, AutoCloseable {
+  private static final long NO_TOKEN = -1;
+
+  private final String processId = UUID.randomUUID().toString();
+  private final StoreListeners listeners = new StoreListeners();
+  private final Connections connections;
+  private final HikariDataSource readPool;
+  private final LogQueries log;
+  private final Plans plans;
+  private final String installationId;
+  private final Lease lease;
+  private final Notifications notifications;
+  private @Nullable PostgresWriter writer;
+
+  private PostgresStore(Connections connections, int maxPoolSize) {
+    this.connections = connections;
+    readPool = connections.pool("reads", maxPoolSize);
+    var jdbc = new JdbcTemplate(readPool);
+    log = new LogQueries(jdbc);
+    plans = new Plans(jdbc);
+    try {
+      installationId = log.installationId();
+    } catch (RuntimeException e) {
+      readPool.close();
+      throw new StoreUnavailableException(
+          "Cannot read the schema sluice in the storage database: " + SqlState.message(e), e);
+    }
+    lease = new Lease(connections);
+    notifications = new Notifications(connections, processId, listeners);
+  }
+
+  /**
+   * Connects to a store.
+   *
+   * @param server gives a fresh data source, with address, credentials and TLS, on every call
+   * @param maxPoolSize the connections for reads. Every process has two more, and the leader five.
+   * @param migrate whether to create or upgrade the schema if need be
+   * @throws StoreUnavailableException if the database cannot be reached or used
+   */
+  public static PostgresStore open(
+      Supplier<PGSimpleDataSource> server, int maxPoolSize, boolean migrate) {
+    var connections = new Connections(server);
+    Schema.prepare(connections, migrate);
+    return new PostgresStore(connections, maxPoolSize);
+  }
+
+  @Override
+  public String installationId() {
+    return installationId;
+  }
+
+  @Override
+  public Progress progress() {
+    return log.progress();
+  }
+
+  @Override
+  public Map<String, String> documents(String prefix) {
+    return log.documents(prefix);
+  }
+
+  @Override
+  public Optional<String> document(String name) {
+    return log.document(name);
+  }
+
+  @Override
+  public List<Commit> commitsAfter(long sequence, int limit) {
+    return log.commitsAfter(sequence, limit);
+  }
+
+  @Override
+  public List<ChunkHeader> headers(Collection<StoreKey> buckets, long upToOp) {
+    return log.headers(buckets, upToOp);
+  }
+
+  @Override
+  public List<Chunk> chunks(Collection<ChunkHeader> headers) {
+    return log.chunks(headers);
+  }
+
+  @Override
+  public Map<StoreKey, List<byte[]>> lookups(Collection<StoreKey> keys, long asOfOp, int limit) {
+    return log.lookups(keys, asOfOp, limit);
+  }
+
+  @Override
+  public synchronized Optional<LogWriter> tryLead(Duration duration) {
+    long ownToken = writer != null && writer.isOpen() ? writer.token() : NO_TOKEN;
+    Optional<Long> token = lease.take(duration, ownToken);
+    if (token.isEmpty()) {
+      return Optional.empty();
+    }
+    closeWriter();
+    writer = new PostgresWriter(connections, lease, token.get(), duration, processId, listeners);
+    // The last commit of this process's previous term may have landed after it had given up.
+    listeners.committedElsewhere();
+    return Optional.of(writer);
+  }
+
+  @Override
+  public Runnable subscribe(StoreListener listener) {
+    return listeners.add(listener);
+  }
+
+  @Override
+  public StoredPlan save(String content, String planJson) {
+    StoredPlan saved = plans.save(content, planJson);
+    listeners.planSaved();
+    return saved;
+  }
+
+  @Override
+  public Optional<StoredPlan> find(int version) {
+    return plans.find(version);
+  }
+
+  @Override
+  public int latestVersion() {
+    return plans.latestVersion();
+  }
+
+  @Override
+  public synchronized void close() {
+    closeWriter();
+    notifications.close();
+    lease.close();
+    readPool.close();
+  }
+
+  private void closeWriter() {
+    if (writer != null) {
+      writer.close();
+    }
+  }
+}

@@ -1,0 +1,78 @@
+package dev.sluice.store.postgres;
+
+import dev.sluice.plan.TableName;
+import dev.sluice.store.StoreUnavailableException;
+import java.time.Duration;
+import org.flywaydb.core.Flyway;
+import org.flywaydb.core.api.FlywayException;
+import org.postgresql.ds.PGSimpleDataSource;
+import org.springframework.dao.DataAccessException;
+import org.springframework.jdbc.core.simple.JdbcClient;
+
+/** Brings the schema to the version that this program uses. */
+final class Schema {
+  /** The newest migration. Knowing it spares an ordinary start the loading of Flyway. */
+  static final int VERSION = 1;
+
+  private static final Duration MIGRATION_TIMEOUT = Duration.ofMinutes(30);
+
+  private Schema() {}
+
+  static void prepare(Connections connections, boolean migrate) {
+    int found = storedVersion(connections.direct("schema", Connections.SHORT_TIMEOUT));
+    if (found >= VERSION) {
+      return;
+    }
+    if (!migrate) {
+      throw new StoreUnavailableException(
+          "The storage schema is at version %d, and this Sluice needs version %d. Start once without"
+                  .formatted(found, VERSION)
+              + " migrations.disable_auto_migration to upgrade it.",
+          null);
+    }
+    migrate(connections.direct("migration", MIGRATION_TIMEOUT));
+  }
+
+  private static int storedVersion(PGSimpleDataSource database) {
+    try {
+      return JdbcClient.create(database)
+          .sql("SELECT coalesce(max(version::int), 0) FROM sluice.flyway_schema_history")
+          .query(Integer.class)
+          .single();
+    } catch (DataAccessException e) {
+      if (SqlState.UNDEFINED_TABLE.caused(e)) {
+        return 0;
+      }
+      throw new StoreUnavailableException(
+          "Cannot use the storage database %s. Check that it is running and that the settings under"
+                  .formatted(database.getDatabaseName())
+              + " `storage` are right. Postgres said: "
+              + SqlState.message(e),
+          e);
+    }
+  }
+
+  private static void migrate(PGSimpleDataSource database) {
+    try {
+      Flyway.configure(Schema.class.getClassLoader())
+          .dataSource(database)
+          .schemas("sluice")
+          .locations("classpath:dev/sluice/store/postgres/migrations")
+          .failOnMissingLocations(true)
+          .load()
+          .migrate();
+    } catch (FlywayException e) {
+      String remedy =
+          SqlState.INSUFFICIENT_PRIVILEGE.caused(e)
+              ? " Run: GRANT CREATE ON DATABASE %s TO %s;"
+                  .formatted(
+                      TableName.quote(String.valueOf(database.getDatabaseName())),
+                      TableName.quote(String.valueOf(database.getUser())))
+              : "";
+      throw new StoreUnavailableException(
+          "Cannot set up the schema sluice in the storage database (%s).%s"
+              .formatted(SqlState.message(e), remedy),
+          e);
+    }
+  }
+}
