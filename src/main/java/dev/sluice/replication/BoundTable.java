@@ -1,0 +1,152 @@
+package dev.sluice.replication;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.sluice.plan.BoundProjection;
+import dev.sluice.plan.Output;
+import dev.sluice.plan.ValueFormat;
+import dev.sluice.source.Source;
+import dev.sluice.source.SourceRow;
+import dev.sluice.source.TableShape;
+import dev.sluice.sql.EvaluationException;
+import dev.sluice.sql.Row;
+import dev.sluice.store.StoreKey;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Evaluates a table's rows, of one shape, for some of its definitions. For one thread. */
+final class BoundTable {
+  static final int MAX_ROW_BYTES = 15 << 20;
+
+  final TrackedTable table;
+  final TableShape shape;
+  final List<BoundDefinition> definitions = new ArrayList<>();
+  final BitSet usedColumns = new BitSet();
+  final boolean isFilling;
+  private final Function<SourceRow, byte[]> identity;
+  private final Monitor monitor;
+
+  BoundTable(
+      TrackedTable table,
+      TableShape shape,
+      List<Definition> followers,
+      Set<Integer> filling,
+      Source source,
+      Monitor monitor) {
+    this.table = table;
+    this.shape = shape;
+    this.monitor = monitor;
+    this.identity = source.identity(shape, table.isKeyless() ? shape.columnNames() : table.key);
+    Map<ValueFormat, Function<SourceRow, Row>> decoders = new HashMap<>();
+    for (Definition definition : followers) {
+      BoundProjection projection = definition.projection().bind(table.name(), shape.columnNames());
+      var decoder =
+          decoders.computeIfAbsent(
+              definition.projection().format(), format -> source.decoder(shape, format));
+      definitions.add(
+          new BoundDefinition(
+              definition,
+              projection,
+              projection.usedColumns(),
+              decoder,
+              projection.outputTable().getBytes(UTF_8),
+              filling.contains(definition.id())));
+      usedColumns.or(projection.usedColumns());
+    }
+    this.isFilling = definitions.stream().anyMatch(BoundDefinition::filling);
+  }
+
+  StoreKey keyOf(SourceRow row) {
+    return StoreKey.of(table.id, identity.apply(row));
+  }
+
+  /** Whether an update can arrive without the values that it left alone. */
+  boolean mayOmitValues() {
+    int identifying = shape.identityColumns().size();
+    return !table.isKeyless() && identifying > 0 && identifying < shape.columns().size();
+  }
+
+  boolean omitsUsedValue(SourceRow row) {
+    return row.hasOmitted() && omitted(row).intersects(usedColumns);
+  }
+
+  /** Whether the values present decide what every definition makes of the row. */
+  boolean canEvaluate(SourceRow row) {
+    if (!row.hasOmitted()) {
+      return true;
+    }
+    BitSet omitted = omitted(row);
+    for (BoundDefinition definition : definitions) {
+      if (definition.usedColumns().intersects(omitted) && !rejects(definition, row, omitted)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /**
+   * Each definition's outputs, in order, for a row that {@link #canEvaluate} accepts or for none.
+   */
+  List<List<Output>> evaluate(@Nullable SourceRow row) {
+    if (row == null) {
+      return Collections.nCopies(definitions.size(), List.of());
+    }
+    BitSet omitted = row.hasOmitted() ? omitted(row) : null;
+    List<List<Output>> outputs = new ArrayList<>(definitions.size());
+    for (BoundDefinition definition : definitions) {
+      boolean rejected = omitted != null && definition.usedColumns().intersects(omitted);
+      outputs.add(rejected ? List.of() : evaluate(definition, row));
+    }
+    return outputs;
+  }
+
+  static boolean selectsAny(List<List<Output>> outputs) {
+    for (List<Output> ofDefinition : outputs) {
+      if (!ofDefinition.isEmpty()) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private List<Output> evaluate(BoundDefinition definition, SourceRow row) {
+    try {
+      List<Output> outputs = definition.projection().evaluate(definition.decoder().apply(row));
+      for (Output output : outputs) {
+        if (output.data().length > MAX_ROW_BYTES) {
+          monitor.skippedRow(
+              table.name(), "its JSON is over the limit of " + (MAX_ROW_BYTES >> 20) + " MiB.");
+          return List.of();
+        }
+      }
+      return outputs;
+    } catch (EvaluationException e) {
+      monitor.skippedRow(table.name(), String.valueOf(e.getMessage()));
+      return List.of();
+    }
+  }
+
+  private static boolean rejects(BoundDefinition definition, SourceRow row, BitSet omitted) {
+    try {
+      return definition.projection().rejects(definition.decoder().apply(row), omitted);
+    } catch (EvaluationException _) {
+      // Evaluating the whole row will report it.
+      return false;
+    }
+  }
+
+  private static BitSet omitted(SourceRow row) {
+    var omitted = new BitSet();
+    for (int column = 0; column < row.columnCount(); column++) {
+      omitted.set(column, row.length(column) == SourceRow.OMITTED);
+    }
+    return omitted;
+  }
+}

@@ -1,0 +1,223 @@
+package dev.sluice.replication;
+
+import dev.sluice.plan.Output;
+import dev.sluice.replication.LargeValues.Completed;
+import dev.sluice.replication.TrackedTable.Stage;
+import dev.sluice.source.Source;
+import dev.sluice.source.SourceException;
+import dev.sluice.source.SourceRow;
+import dev.sluice.source.StreamEvent;
+import dev.sluice.source.TableShape;
+import dev.sluice.store.StoreKey;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Turns streamed transactions into operations, lookup entries and row state. */
+final class ChangeApplier {
+  private final Source source;
+  private final Journal journal;
+  private final BatchBuilder batch;
+  private final CheckpointGate gate;
+  private final Followers followers;
+  private final Snapshots snapshots;
+  private final Retractor retractor;
+  private final RowPlacer placer;
+  private final Tuning tuning;
+
+  // Changes wait here so that their row state is read in one go.
+  private List<RowEdit> edits = new ArrayList<>();
+  private Ledger ledger;
+
+  /** For each waiting transaction, by commit position, where the stream stood before it. */
+  private final Map<Long, Long> startedAt = new HashMap<>();
+
+  ChangeApplier(
+      Source source,
+      Journal journal,
+      BatchBuilder batch,
+      CheckpointGate gate,
+      Followers followers,
+      Snapshots snapshots,
+      Retractor retractor,
+      Tuning tuning) {
+    this.source = source;
+    this.journal = journal;
+    this.batch = batch;
+    this.gate = gate;
+    this.followers = followers;
+    this.snapshots = snapshots;
+    this.retractor = retractor;
+    this.placer = new RowPlacer(batch);
+    this.tuning = tuning;
+    this.ledger = new Ledger(journal);
+  }
+
+  void apply(List<TransactionPart> parts) {
+    long position = journal.position();
+    for (TransactionPart part : parts) {
+      StreamEvent.Begin transaction = part.begin();
+      if (transaction != null && !part.changes().isEmpty()) {
+        snapshots.streamed(transaction);
+        startedAt.put(transaction.commitPosition(), position);
+        gather(part, transaction);
+      }
+      position = Math.max(position, part.end());
+    }
+    applyEdits();
+    TransactionPart last = parts.getLast();
+    if (last.end() != 0) {
+      journal.reached(position);
+    } else {
+      appliedUpTo(Objects.requireNonNull(last.begin()), last.firstChange() + last.changes().size());
+    }
+    startedAt.clear();
+  }
+
+  private void gather(TransactionPart part, StreamEvent.Begin transaction) {
+    long stored = journal.appliedChanges(transaction.commitPosition());
+    long number = part.firstChange();
+    for (StreamEvent event : part.changes()) {
+      number++;
+      if (number <= stored) {
+        continue;
+      }
+      if (event instanceof StreamEvent.RowChange change) {
+        for (BoundTable table : followers.of(change.table(), transaction)) {
+          edits.add(prepare(table, transaction, number, change));
+        }
+      } else if (event instanceof StreamEvent.Truncate(List<TableShape> shapes)) {
+        List<BoundTable> tables =
+            shapes.stream().flatMap(shape -> followers.of(shape, transaction).stream()).toList();
+        if (!tables.isEmpty()) {
+          applyEdits();
+          appliedUpTo(transaction, number - 1);
+          tables.forEach(table -> truncate(table.table, transaction));
+        }
+      }
+    }
+  }
+
+  private RowEdit prepare(
+      BoundTable table, StreamEvent.Begin transaction, long number, StreamEvent.RowChange change) {
+    RowRecord from = change.before() == null ? null : ledger.request(table.keyOf(change.before()));
+    RowRecord to = null;
+    if (change.after() != null && change.after() == change.before()) {
+      to = from;
+    } else if (change.after() != null) {
+      StoreKey key = table.keyOf(change.after());
+      // A key that was free has no state, apart from a tombstone.
+      to = table.isFilling || table.table.isKeyless() ? ledger.request(key) : ledger.assumeNew(key);
+    }
+    return new RowEdit(table, transaction, number, change, from, to);
+  }
+
+  private void applyEdits() {
+    ledger.read();
+    var largeValues = new LargeValues(edits, source, journal, batch, gate, tuning.batchBytes() / 2);
+    for (int i = 0; i < edits.size(); i++) {
+      RowEdit edit = edits.get(i);
+      if (edit.table().table.isKeyless()) {
+        count(edit);
+      } else if (edit.table().table.stage != Stage.BROKEN) {
+        place(edit, i, largeValues);
+      }
+      boolean endsChange = i + 1 == edits.size() || !edit.isSameChange(edits.get(i + 1));
+      if (endsChange && batch.bytes() >= tuning.batchBytes()) {
+        appliedUpTo(edit.transaction(), edit.number());
+        journal.commit();
+      }
+    }
+    edits = new ArrayList<>();
+    ledger = new Ledger(journal);
+  }
+
+  private void appliedUpTo(StreamEvent.Begin transaction, long changes) {
+    journal.reached(Objects.requireNonNull(startedAt.get(transaction.commitPosition())));
+    journal.applied(
+        transaction.commitPosition(),
+        Math.max(changes, journal.appliedChanges(transaction.commitPosition())));
+  }
+
+  private void place(RowEdit edit, int index, LargeValues largeValues) {
+    BoundTable table = edit.table();
+    Completed completed;
+    try {
+      completed = largeValues.complete(index);
+    } catch (SourceException e) {
+      if (followers.giveUpIfAltered(table, edit.transaction())) {
+        return;
+      }
+      throw e;
+    }
+    if (completed == null) {
+      return;
+    }
+    RowRecord from = edit.from();
+    RowRecord to = edit.to();
+    // Values stay held for a row that is no longer selected, so that no row is fetched again and
+    // again.
+    boolean wasHeld = from != null && from.get(LargeValueNote.DEFINITION) != null;
+    if (from != null && from != to) {
+      place(table, from, table.evaluate(null));
+      largeValues.hold(from, HeldValues.NONE, null);
+    }
+    SourceRow streamed = edit.change().after();
+    if (to != null && streamed != null) {
+      SourceRow row = completed.row();
+      List<List<Output>> outputs = table.evaluate(row);
+      place(table, to, outputs);
+      boolean worthHolding = wasHeld || BoundTable.selectsAny(outputs);
+      largeValues.hold(
+          to,
+          row != null && worthHolding ? HeldValues.encode(table, row, streamed) : HeldValues.NONE,
+          completed.fetch());
+    }
+  }
+
+  private void place(BoundTable table, RowRecord record, List<List<Output>> outputs) {
+    placer.place(record, table.definitions, outputs, true);
+    batch.include(record);
+    if (table.isFilling) {
+      snapshots.touched(table.table, record.row);
+    }
+  }
+
+  private void count(RowEdit edit) {
+    count(edit, edit.to(), edit.change().after(), 1);
+    count(edit, edit.from(), edit.change().before(), -1);
+  }
+
+  private void count(RowEdit edit, @Nullable RowRecord record, @Nullable SourceRow row, int delta) {
+    if (record == null || row == null) {
+      return;
+    }
+    BoundTable table = edit.table();
+    List<List<Output>> outputs = table.evaluate(row);
+    if (table.isFilling && Snapshots.scanIncludes(table.table, edit.transaction())) {
+      for (int i = 0; i < outputs.size(); i++) {
+        if (table.definitions.get(i).filling()) {
+          outputs.set(i, List.of());
+        }
+      }
+    }
+    placer.count(record, table.definitions, outputs, delta);
+    batch.include(record);
+  }
+
+  private void truncate(TrackedTable table, StreamEvent.Begin transaction) {
+    if (transaction.commitPosition() <= gate.aheadUntil()) {
+      gate.rowWasAhead(transaction.commitPosition());
+    }
+    boolean endsFill =
+        !table.filling.isEmpty()
+            && !(table.isKeyless() && Snapshots.scanIncludes(table, transaction));
+    retractor.retract(table, endsFill ? table.followers() : table.filled, true);
+    if (endsFill) {
+      snapshots.truncated(table);
+    }
+  }
+}

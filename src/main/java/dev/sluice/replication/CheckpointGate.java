@@ -1,0 +1,61 @@
+package dev.sluice.replication;
+
+import dev.sluice.store.Checkpoint;
+import dev.sluice.store.Progress;
+import java.util.ArrayDeque;
+import java.util.Deque;
+
+/**
+ * Decides which transaction boundary may be shown to clients.
+ *
+ * <p>A row that had to be fetched may be newer than the stream. Boundaries after it wait here until
+ * the stream has passed the fetch, and are dropped if it turns out that the row had changed. Later
+ * fetches do not delay earlier boundaries, so checkpoints keep coming while fetches never stop.
+ */
+final class CheckpointGate {
+  private record Candidate(Checkpoint checkpoint, long waitsFor) {}
+
+  private final Deque<Candidate> candidates = new ArrayDeque<>();
+  private Checkpoint published;
+  private long aheadUntil;
+
+  CheckpointGate(Progress stored) {
+    published = stored.checkpoint();
+    aheadUntil = stored.aheadUntil();
+  }
+
+  long aheadUntil() {
+    return aheadUntil;
+  }
+
+  /** A stored row may be newer than the stream until that has reached this position. */
+  void rowIsAheadUntil(long position) {
+    aheadUntil = Math.max(aheadUntil, position);
+  }
+
+  /** A row fetched before this position was indeed newer than every boundary offered since. */
+  void rowWasAhead(long until) {
+    candidates.removeIf(candidate -> candidate.waitsFor() >= until);
+  }
+
+  void offer(Checkpoint boundary) {
+    if (!candidates.isEmpty() && candidates.getLast().waitsFor() == aheadUntil) {
+      candidates.removeLast();
+    }
+    candidates.add(new Candidate(boundary, aheadUntil));
+  }
+
+  /** The newest checkpoint that may be shown once the stream is at this position. */
+  Checkpoint release(long position) {
+    while (!candidates.isEmpty() && candidates.getFirst().waitsFor() <= position) {
+      published = candidates.removeFirst().checkpoint();
+    }
+    return published;
+  }
+
+  /** Positions start afresh with a new slot. */
+  void reset() {
+    candidates.clear();
+    aheadUntil = 0;
+  }
+}

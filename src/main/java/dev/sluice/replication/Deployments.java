@@ -1,0 +1,75 @@
+package dev.sluice.replication;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.sluice.plan.PlanJson;
+import dev.sluice.plan.SyncPlan;
+import dev.sluice.store.LogStore;
+import dev.sluice.store.PlanStore;
+import dev.sluice.store.StoredPlan;
+import java.util.Optional;
+
+/** Saves plans and reads them back. Nothing runs a plan that has not been through the store. */
+public final class Deployments {
+  private static final int CACHED_VERSIONS = 4;
+
+  private final PlanStore store;
+  private final LogStore log;
+  private final Cache<Integer, SyncPlan> plans =
+      Caffeine.newBuilder().maximumSize(CACHED_VERSIONS).build();
+  private final Cache<Integer, Deployment> deployments =
+      Caffeine.newBuilder().maximumSize(CACHED_VERSIONS).build();
+
+  public Deployments(PlanStore store, LogStore log) {
+    this.store = store;
+    this.log = log;
+  }
+
+  /** Stores a new version, which the leader fills in the background. */
+  public StoredPlan deploy(String content, SyncPlan plan) {
+    return store.save(content, PlanJson.write(plan));
+  }
+
+  /** The deployment that a checkpoint names, unless it has been retired and deleted. */
+  public Optional<Deployment> find(int id) {
+    Deployment cached = deployments.getIfPresent(id);
+    if (cached != null || id == 0) {
+      return Optional.ofNullable(cached);
+    }
+    return log.document(Documents.LAYOUTS + id)
+        .map(text -> Documents.read(text, Layout.class))
+        .map(layout -> deployments.get(id, _ -> new Deployment(plan(layout.version()), layout)));
+  }
+
+  /** The version that clients are served. */
+  public Optional<StoredPlan> active() {
+    return store.find(activeVersion());
+  }
+
+  /** The newest version, while it is not yet the active one. */
+  public Optional<StoredPlan> next() {
+    int latest = latestVersion();
+    return latest > activeVersion() ? store.find(latest) : Optional.empty();
+  }
+
+  public SyncPlan plan(StoredPlan stored) {
+    return plans.get(stored.version(), _ -> PlanJson.read(stored.planJson()));
+  }
+
+  SyncPlan plan(int version) {
+    return plans.get(version, _ -> PlanJson.read(store.find(version).orElseThrow().planJson()));
+  }
+
+  /** Names a version for scripts that wait for it to become active. */
+  public String label(int version) {
+    return "sluice_" + version + "_" + log.installationId();
+  }
+
+  int latestVersion() {
+    return store.latestVersion();
+  }
+
+  private int activeVersion() {
+    return find(log.progress().checkpoint().layout()).map(Deployment::version).orElse(0);
+  }
+}

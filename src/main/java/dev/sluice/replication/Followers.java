@@ -1,0 +1,100 @@
+package dev.sluice.replication;
+
+import dev.sluice.plan.TableName;
+import dev.sluice.plan.TablePattern;
+import dev.sluice.replication.TrackedTable.Stage;
+import dev.sluice.source.Source;
+import dev.sluice.source.StreamEvent;
+import dev.sluice.source.TableShape;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** Finds the tracked tables that a streamed change belongs to, and notices shapes that none has. */
+final class Followers {
+  private record Bound(TableShape shape, List<BoundTable> tables) {}
+
+  private final Registry registry;
+  private final Source source;
+  private final Monitor monitor;
+  private final CatalogWatcher catalog;
+  private final Map<Long, Bound> bound = new HashMap<>();
+  private final Map<Long, TableShape> askedAbout = new HashMap<>();
+  private Map<Long, List<TrackedTable>> tracked = Map.of();
+  private int revision = -1;
+
+  Followers(Registry registry, Source source, Monitor monitor, CatalogWatcher catalog) {
+    this.registry = registry;
+    this.source = source;
+    this.monitor = monitor;
+    this.catalog = catalog;
+  }
+
+  List<BoundTable> of(TableShape shape, StreamEvent.Begin transaction) {
+    if (revision != registry.revision()) {
+      revision = registry.revision();
+      tracked =
+          registry.tables().stream()
+              .collect(Collectors.groupingBy(table -> table.shape.sourceId()));
+      bound.clear();
+    }
+    Bound known = bound.get(shape.sourceId());
+    if (known == null || !known.shape().equals(shape)) {
+      known = new Bound(shape, bind(shape, transaction));
+      bound.put(shape.sourceId(), known);
+    }
+    return known.tables();
+  }
+
+  BoundTable bind(TrackedTable table, TableShape shape, Set<Integer> definitions) {
+    return new BoundTable(
+        table, shape, registry.definitions(definitions), table.filling, source, monitor);
+  }
+
+  private List<BoundTable> bind(TableShape shape, StreamEvent.Begin transaction) {
+    List<BoundTable> tables = new ArrayList<>();
+    boolean expected = false;
+    for (TrackedTable table : tracked.getOrDefault(shape.sourceId(), List.of())) {
+      if (table.stage == Stage.BROKEN) {
+        continue;
+      }
+      if (table.canFollow(shape)) {
+        tables.add(bind(table, shape, table.followers()));
+        expected |= table.stage == Stage.CURRENT && table.shape.equals(shape);
+      } else {
+        giveUp(table, transaction);
+      }
+    }
+    if (expected) {
+      askedAbout.remove(shape.sourceId());
+    } else if ((!tables.isEmpty()
+            || registry.patterns().stream().anyMatch(pattern -> pattern.matches(shape.name())))
+        && !shape.equals(askedAbout.put(shape.sourceId(), shape))) {
+      catalog.askAbout(transaction);
+    }
+    return tables;
+  }
+
+  /**
+   * Gives up on a table whose rows could not be fetched, if that is because it has been altered or
+   * dropped since the change. Otherwise the same fetch would fail after every restart.
+   */
+  boolean giveUpIfAltered(BoundTable table, StreamEvent.Begin transaction) {
+    TableName name = table.shape.name();
+    boolean altered =
+        source.describe(List.of(new TablePattern(name.schema(), name.name()))).stream()
+            .noneMatch(now -> now.streamed() && now.shape().equals(table.shape));
+    if (altered) {
+      giveUp(table.table, transaction);
+    }
+    return altered;
+  }
+
+  private void giveUp(TrackedTable table, StreamEvent.Begin transaction) {
+    registry.demote(table, Stage.BROKEN);
+    catalog.askAbout(transaction);
+  }
+}

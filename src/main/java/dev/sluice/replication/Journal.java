@@ -1,0 +1,164 @@
+package dev.sluice.replication;
+
+import dev.sluice.source.ChangeStream;
+import dev.sluice.store.Batch;
+import dev.sluice.store.Checkpoint;
+import dev.sluice.store.LogWriter;
+import dev.sluice.store.Progress;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.function.LongConsumer;
+
+/**
+ * Commits the open batch together with the stream position, and only then confirms that position to
+ * the source. Reads go through it too, so that they see every batch handed over before.
+ */
+final class Journal implements AutoCloseable {
+  /** Unsynced traffic is let go after this much WAL, even before the heartbeat is due. */
+  private static final long MAX_UNCONFIRMED_BYTES = 16 << 20;
+
+  private final LogWriter store;
+  private final BatchBuilder batch;
+  private final CheckpointGate gate;
+  private final Registry registry;
+  private final Tuning tuning;
+  private final ExecutorService committer =
+      Executors.newSingleThreadExecutor(Threads.named("commit"));
+  private CompletableFuture<?> inFlight = CompletableFuture.completedFuture(true);
+  private LongConsumer confirm = _ -> {};
+  private Progress handedOver;
+  private long handedOverAt = System.nanoTime();
+  private long position;
+  private long partialTransaction;
+  private long partialChanges;
+
+  Journal(
+      LogWriter store,
+      Progress stored,
+      BatchBuilder batch,
+      CheckpointGate gate,
+      Registry registry,
+      Tuning tuning) {
+    this.store = store;
+    this.batch = batch;
+    this.gate = gate;
+    this.registry = registry;
+    this.tuning = tuning;
+    handedOver = stored;
+    position = stored.position();
+    partialTransaction = stored.partialTransaction();
+    partialChanges = stored.partialChanges();
+  }
+
+  void confirmTo(ChangeStream stream) {
+    confirm = stream::confirm;
+    stream.confirm(position);
+  }
+
+  long position() {
+    return position;
+  }
+
+  boolean isBetweenTransactions() {
+    return partialTransaction == 0;
+  }
+
+  /**
+   * How many of this transaction's changes have been applied, by this process or an earlier one.
+   */
+  long appliedChanges(long commitPosition) {
+    return commitPosition == partialTransaction ? partialChanges : 0;
+  }
+
+  void applied(long commitPosition, long changes) {
+    partialTransaction = commitPosition;
+    partialChanges = changes;
+  }
+
+  /** Everything up to this position has been applied. */
+  void reached(long end) {
+    if (end > partialTransaction) {
+      applied(0, 0);
+      position = Math.max(position, end);
+    }
+  }
+
+  /** Forgets the old slot's positions, and stores that. */
+  void restartAt(long start) {
+    applied(0, 0);
+    gate.reset();
+    position = start;
+    commit();
+  }
+
+  /** The store, once it holds every batch handed over. The open batch is not in it. */
+  LogWriter settled() {
+    Threads.await(inFlight);
+    return store;
+  }
+
+  /**
+   * Whether there is anything to store or to publish. A position alone is stored sparingly: where
+   * the store shares the source's server, each commit moves the position again.
+   */
+  boolean isCommitDue() {
+    Checkpoint next = gate.release(position);
+    Checkpoint last = handedOver.checkpoint();
+    long unconfirmed = position - handedOver.position();
+    return !batch.isEmpty()
+        || next.op() != last.op()
+        || next.layout() != last.layout()
+        || unconfirmed >= MAX_UNCONFIRMED_BYTES
+        || (unconfirmed > 0 && System.nanoTime() - handedOverAt >= tuning.heartbeat().toNanos());
+  }
+
+  void commit() {
+    Batch closed = closeBatch();
+    settled();
+    store(closed);
+  }
+
+  /**
+   * Lets the next batch be built while this one is written. A failure is thrown by a later call.
+   */
+  void commitInBackground() {
+    Batch closed = closeBatch();
+    settled();
+    inFlight = CompletableFuture.runAsync(() -> store(closed), committer);
+  }
+
+  void throwIfFailed() {
+    if (inFlight.isDone()) {
+      settled();
+    }
+  }
+
+  private Batch closeBatch() {
+    handedOver =
+        new Progress(
+            handedOver.sequence() + 1,
+            batch.lastOp(),
+            gate.release(position),
+            position,
+            partialTransaction,
+            partialChanges,
+            gate.aheadUntil());
+    handedOverAt = System.nanoTime();
+    Deployment active = registry.active();
+    return batch.build(handedOver, active == null ? Set.of() : active.owners());
+  }
+
+  private void store(Batch closed) {
+    store.commit(closed);
+    // The source may recycle WAL once it is confirmed, so confirming first would let a crash lose
+    // it.
+    confirm.accept(closed.progress().position());
+  }
+
+  @Override
+  public void close() {
+    committer.shutdownNow();
+  }
+}

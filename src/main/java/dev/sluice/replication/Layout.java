@@ -1,0 +1,10 @@
+package dev.sluice.replication;
+
+import java.util.List;
+
+/**
+ * The ids under which one version's data is stored.
+ *
+ * @param lookups the definition id of each of the plan's lookups
+ */
+public record Layout(int id, int version, List<StoredFamily> families, List<Integer> lookups) {}

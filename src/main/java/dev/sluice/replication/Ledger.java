@@ -1,0 +1,43 @@
+package dev.sluice.replication;
+
+import dev.sluice.store.RowState;
+import dev.sluice.store.StoreKey;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** The row state of the rows that the writer is working on, read many rows at a time. */
+final class Ledger {
+  private final Journal journal;
+  private final Map<StoreKey, RowRecord> records = new HashMap<>();
+  private final List<StoreKey> unread = new ArrayList<>();
+
+  Ledger(Journal journal) {
+    this.journal = journal;
+  }
+
+  /** The row's record, which holds its stored entries after the next {@link #read}. */
+  RowRecord request(StoreKey row) {
+    RowRecord record = records.get(row);
+    if (record == null) {
+      record = assumeNew(row);
+      unread.add(row);
+    }
+    return record;
+  }
+
+  /** The record of a row that has no stored entries unless it has been asked for already. */
+  RowRecord assumeNew(StoreKey row) {
+    return records.computeIfAbsent(row, RowRecord::new);
+  }
+
+  void read() {
+    if (!unread.isEmpty()) {
+      for (RowState state : journal.settled().rowStates(unread)) {
+        assumeNew(state.row()).load(state);
+      }
+      unread.clear();
+    }
+  }
+}

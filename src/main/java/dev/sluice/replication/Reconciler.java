@@ -1,0 +1,165 @@
+package dev.sluice.replication;
+
+import dev.sluice.plan.TablePattern;
+import dev.sluice.replication.TrackedTable.Stage;
+import dev.sluice.source.SourceTable;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Brings the registry in line with one survey: decides which tables are read, and for which
+ * definitions.
+ *
+ * <p>A live definition whose tables came, went or changed is mended in place if little has to be
+ * read, while checkpoints wait. Otherwise it is spoiled: it serves on while a copy with a new id
+ * fills as part of the next deployment.
+ */
+final class Reconciler {
+  private static final Logger LOG = LoggerFactory.getLogger(Reconciler.class);
+
+  private final Registry registry;
+  private final Survey survey;
+  private final long smallTableBytes;
+  private final Map<Long, SourceTable> streamed = new LinkedHashMap<>();
+  private final Map<TablePattern, List<SourceTable>> matching = new HashMap<>();
+  private final Map<Long, TrackedTable> current = new HashMap<>();
+  private final Map<Integer, List<TrackedTable>> outdatedByDefinition = new HashMap<>();
+  private final Set<Integer> spoiled = new HashSet<>();
+  private final Set<TrackedTable> changed = new LinkedHashSet<>();
+  private final Set<TrackedTable> untouched = new HashSet<>();
+
+  Reconciler(Registry registry, Survey survey, long smallTableBytes) {
+    this.registry = registry;
+    this.survey = survey;
+    this.smallTableBytes = smallTableBytes;
+    survey.tables().stream()
+        .filter(SourceTable::streamed)
+        .forEach(table -> streamed.put(table.shape().sourceId(), table));
+  }
+
+  /** Returns the tables that are new to all their filling definitions. */
+  Set<TrackedTable> reconcile() {
+    compareTables();
+    Deployment active = registry.active();
+    if (active != null) {
+      active.definitions().values().forEach(this::mendOrSpoil);
+    }
+    changed.forEach(registry::changed);
+    changed.clear();
+
+    planNext();
+    Deployment next = registry.next();
+    if (next != null) {
+      current.values().removeIf(TrackedTable::isUnused);
+      for (Definition definition : next.definitions().values()) {
+        if (!registry.isLive(definition.id())) {
+          unread(definition).forEach(table -> attach(definition, table));
+        }
+      }
+    }
+    changed.forEach(registry::changed);
+    return untouched;
+  }
+
+  private void compareTables() {
+    for (TrackedTable table : registry.tables()) {
+      SourceTable now = streamed.get(table.shape.sourceId());
+      if (table.stage == Stage.CURRENT && now != null && table.matches(now)) {
+        current.put(table.shape.sourceId(), table);
+        continue;
+      }
+      if (table.stage == Stage.CURRENT) {
+        LOG.info(
+            "Table {} has been altered, dropped or taken out of the publication.", table.name());
+        registry.demote(table, Stage.SUPERSEDED);
+      }
+      table
+          .followers()
+          .forEach(
+              id -> outdatedByDefinition.computeIfAbsent(id, _ -> new ArrayList<>()).add(table));
+    }
+  }
+
+  private void mendOrSpoil(Definition definition) {
+    List<TrackedTable> outdated = outdatedByDefinition.getOrDefault(definition.id(), List.of());
+    // One new table that cannot be read must not stop a live definition from following the others.
+    List<SourceTable> unread =
+        unread(definition).stream()
+            .filter(table ->
+                table.readable()
+                    || outdated.stream().anyMatch(old -> old.name().equals(table.shape().name())))
+            .toList();
+    if (outdated.stream().anyMatch(table -> table.stage == Stage.BROKEN)
+        || !unread.stream().allMatch(SourceTable::readable)
+        || unread.stream().mapToLong(SourceTable::estimatedBytes).sum() > smallTableBytes) {
+      spoiled.add(definition.id());
+      return;
+    }
+    for (TrackedTable table : outdated) {
+      table.filled.remove(definition.id());
+      table.filling.remove(definition.id());
+      table.retracting.add(definition.id());
+      changed.add(table);
+    }
+    unread.forEach(table -> attach(definition, table));
+  }
+
+  private void planNext() {
+    Deployment active = registry.active();
+    Deployment next = registry.next();
+    if (active != null && active.version() == survey.version() && spoiled.isEmpty()) {
+      if (next != null) {
+        registry.setNext(null);
+      }
+      return;
+    }
+    outdatedByDefinition.keySet().stream().filter(id -> !registry.isLive(id)).forEach(spoiled::add);
+    if (next == null
+        || next.version() != survey.version()
+        || next.definitions().keySet().stream().anyMatch(spoiled::contains)) {
+      LOG.info("Preparing sync config version {}.", survey.version());
+      registry.setNext(
+          new LayoutPlanner(registry.running(), spoiled, registry::newId)
+              .layOut(survey.version(), survey.plan()));
+    }
+  }
+
+  /** The tables that the definition matches and does not follow yet. */
+  private List<SourceTable> unread(Definition definition) {
+    return matching
+        .computeIfAbsent(
+            definition.projection().table(),
+            pattern ->
+                streamed.values().stream()
+                    .filter(table -> pattern.matches(table.shape().name()))
+                    .toList())
+        .stream()
+        .filter(table -> {
+          TrackedTable tracked = current.get(table.shape().sourceId());
+          return tracked == null
+              || !(tracked.filled.contains(definition.id())
+                  || tracked.filling.contains(definition.id()));
+        })
+        .toList();
+  }
+
+  private void attach(Definition definition, SourceTable source) {
+    TrackedTable table =
+        current.computeIfAbsent(source.shape().sourceId(), _ -> registry.track(source));
+    if (table.filling.isEmpty()) {
+      untouched.add(table);
+    }
+    table.cancelFill();
+    table.cursor = null;
+    table.filling.add(definition.id());
+    changed.add(table);
+  }
+}

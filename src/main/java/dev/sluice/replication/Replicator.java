@@ -1,0 +1,128 @@
+package dev.sluice.replication;
+
+import dev.sluice.replication.ReplicationStatus.State;
+import dev.sluice.source.Source;
+import dev.sluice.store.FencedException;
+import dev.sluice.store.LogStore;
+import dev.sluice.store.LogWriter;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.CancellationException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.util.backoff.BackOffExecution;
+import org.springframework.util.backoff.ExponentialBackOff;
+
+/** Replicates whenever this process can get the lease, and starts again after any failure. */
+public final class Replicator implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Replicator.class);
+  private static final Duration STANDBY_POLL = Duration.ofMillis(200);
+  private static final Duration FIRST_RETRY = Duration.ofMillis(100);
+  private static final Duration LONGEST_RETRY = Duration.ofSeconds(5);
+  private static final Duration CLOSE_WAIT = Duration.ofSeconds(2);
+
+  private final Source source;
+  private final LogStore log;
+  private final Deployments deployments;
+  private final String slot;
+  private final Tuning tuning;
+  private final Monitor monitor = new Monitor();
+  private final Thread thread = Threads.named("writer").newThread(this::run);
+  private volatile boolean closed;
+
+  public Replicator(Source source, LogStore log, Deployments deployments, String slotPrefix) {
+    this(source, log, deployments, slotPrefix, Tuning.DEFAULT);
+  }
+
+  Replicator(
+      Source source, LogStore log, Deployments deployments, String slotPrefix, Tuning tuning) {
+    this.source = source;
+    this.log = log;
+    this.deployments = deployments;
+    this.slot = slotPrefix + log.installationId();
+    this.tuning = tuning;
+  }
+
+  /** Returns at once. */
+  public void start() {
+    thread.start();
+  }
+
+  public ReplicationStatus status() {
+    return monitor.status();
+  }
+
+  /** The one slot that this installation keeps on the source. */
+  public String slot() {
+    return slot;
+  }
+
+  private void run() {
+    var backOff = new ExponentialBackOff(FIRST_RETRY.toMillis(), 2);
+    backOff.setMaxInterval(LONGEST_RETRY.toMillis());
+    BackOffExecution retries = backOff.start();
+    try {
+      while (!closed) {
+        try {
+          leadIfFree();
+        } catch (RuntimeException e) {
+          if (closed) {
+            return;
+          }
+          retries = monitor.isFailing() ? retries : backOff.start();
+          monitor.failed(e);
+          Threads.sleep(Duration.ofMillis(retries.nextBackOff()));
+        }
+      }
+    } catch (CancellationException _) {
+      // Closed while waiting.
+    }
+  }
+
+  private void leadIfFree() {
+    Optional<LogWriter> lease = log.tryLead(tuning.lease());
+    if (lease.isEmpty()) {
+      monitor.standBy();
+      Threads.sleep(STANDBY_POLL);
+      return;
+    }
+    monitor.enter(State.STARTING);
+    var inbox = new Inbox(tuning);
+    try (LogWriter store = lease.get()) {
+      Thread renewer = Threads.start("lease", () -> keepLease(store, inbox));
+      try (var writer = new Writer(source, log, store, deployments, inbox, monitor, tuning)) {
+        writer.run(slot);
+      } finally {
+        renewer.interrupt();
+        inbox.stop(new CancellationException("Replication has stopped."));
+      }
+    }
+  }
+
+  private void keepLease(LogWriter store, Inbox inbox) {
+    try {
+      do {
+        Threads.sleep(tuning.lease().dividedBy(4));
+      } while (store.renew());
+      inbox.stop(new FencedException(new IllegalStateException("The lease ran out.")));
+    } catch (RuntimeException e) {
+      inbox.stop(e);
+    }
+  }
+
+  /**
+   * Stops, and gives up the lease. Nothing needs flushing: the source resends what is not stored.
+   */
+  @Override
+  public void close() {
+    closed = true;
+    thread.interrupt();
+    try {
+      if (thread.isAlive() && !thread.join(CLOSE_WAIT)) {
+        LOG.warn("Replication is still waiting for a database. Its lease will run out by itself.");
+      }
+    } catch (InterruptedException _) {
+      Thread.currentThread().interrupt();
+    }
+  }
+}

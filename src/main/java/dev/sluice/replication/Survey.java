@@ -1,0 +1,8 @@
+package dev.sluice.replication;
+
+import dev.sluice.plan.SyncPlan;
+import dev.sluice.source.SourceTable;
+import java.util.List;
+
+/** The newest plan, and the source's tables that it or a running plan reads. */
+record Survey(int version, SyncPlan plan, List<SourceTable> tables) {}

@@ -1,0 +1,130 @@
+package dev.sluice.replication;
+
+import dev.sluice.plan.TableName;
+import dev.sluice.source.SourceTable;
+import dev.sluice.source.TableShape;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One incarnation of a source table, and the definitions that follow it. When the table changes in
+ * a way the stream does not tell, a new incarnation with a new id takes over.
+ */
+final class TrackedTable {
+  enum Stage {
+    /** It matches the catalog. */
+    CURRENT,
+    /** It no longer does, but follows the stream until its definitions are retired. */
+    SUPERSEDED,
+    /** It has missed changes, so no checkpoint may include it. */
+    BROKEN
+  }
+
+  /** The stored form. */
+  record Document(
+      int id,
+      TableShape shape,
+      List<String> key,
+      String revision,
+      Stage stage,
+      List<Integer> filled,
+      List<Integer> filling,
+      List<Integer> retracting,
+      @Nullable String cursor) {}
+
+  final int id;
+  final TableShape shape;
+  final List<String> key;
+  final String revision;
+  Stage stage = Stage.CURRENT;
+
+  /** Definitions that hold all of the table's rows. */
+  final Set<Integer> filled = new TreeSet<>();
+
+  /** Definitions that follow the stream while the table is being read for them. */
+  final Set<Integer> filling = new TreeSet<>();
+
+  /** Live definitions from which the table's rows are being removed. */
+  final Set<Integer> retracting = new TreeSet<>();
+
+  @Nullable String cursor;
+
+  /** The read in progress in this process. */
+  @Nullable Fill fill;
+
+  TrackedTable(int id, TableShape shape, List<String> key, String revision) {
+    this.id = id;
+    this.shape = shape;
+    this.key = key;
+    this.revision = revision;
+  }
+
+  TrackedTable(Document stored) {
+    this(stored.id(), stored.shape(), stored.key(), stored.revision());
+    stage = stored.stage();
+    filled.addAll(stored.filled());
+    filling.addAll(stored.filling());
+    retracting.addAll(stored.retracting());
+    cursor = stored.cursor();
+  }
+
+  Document document() {
+    return new Document(
+        id,
+        shape,
+        key,
+        revision,
+        stage,
+        List.copyOf(filled),
+        List.copyOf(filling),
+        List.copyOf(retracting),
+        cursor);
+  }
+
+  TableName name() {
+    return shape.name();
+  }
+
+  boolean isKeyless() {
+    return key.isEmpty();
+  }
+
+  boolean matches(SourceTable table) {
+    return shape.equals(table.shape())
+        && key.equals(table.key())
+        && revision.equals(table.revision());
+  }
+
+  /** Whether changes of this shape name rows as the stored row state does. */
+  boolean canFollow(TableShape streamed) {
+    if (isKeyless()) {
+      return streamed.columns().equals(shape.columns())
+          && streamed.identityColumns().equals(shape.identityColumns());
+    }
+    var keyColumns =
+        shape.columns().stream().filter(column -> key.contains(column.name())).toList();
+    return streamed.columns().containsAll(keyColumns)
+        && (streamed.identityColumns().equals(shape.identityColumns())
+            || streamed.identityColumns().containsAll(key));
+  }
+
+  /** The definitions that changes are applied to. */
+  Set<Integer> followers() {
+    Set<Integer> all = new TreeSet<>(filled);
+    all.addAll(filling);
+    return all;
+  }
+
+  boolean isUnused() {
+    return filled.isEmpty() && filling.isEmpty() && retracting.isEmpty();
+  }
+
+  void cancelFill() {
+    if (fill != null) {
+      fill.cancel();
+      fill = null;
+    }
+  }
+}

@@ -1,0 +1,32 @@
+package dev.sluice.replication;
+
+import java.time.Duration;
+
+/**
+ * Sizes and intervals. Tests shrink them, to reach every edge with few rows.
+ *
+ * @param batchChanges the most stream changes, or retracted rows, in one batch
+ * @param batchBytes a batch, a piece of a snapshot or a group of large values ends after this much
+ * @param smallTableBytes up to this much is read straight into live buckets, holding checkpoints
+ * @param catalogInterval how often the catalog is compared with the tracked tables
+ * @param heartbeat how often the position is stored while no synced table changes
+ * @param retention how long a checkpoint stays readable after a newer one, at least
+ */
+record Tuning(
+    int batchChanges,
+    int batchBytes,
+    long smallTableBytes,
+    Duration lease,
+    Duration catalogInterval,
+    Duration heartbeat,
+    Duration retention) {
+  static final Tuning DEFAULT =
+      new Tuning(
+          5_000,
+          (int) Math.min(12 << 20, Runtime.getRuntime().maxMemory() / 40),
+          48 << 20,
+          Duration.ofSeconds(3),
+          Duration.ofSeconds(3),
+          Duration.ofSeconds(10),
+          Duration.ofSeconds(30));
+}

@@ -1,0 +1,190 @@
+package dev.sluice.replication;
+
+import dev.sluice.replication.ReplicationStatus.State;
+import dev.sluice.replication.TrackedTable.Stage;
+import dev.sluice.source.ChangeStream;
+import dev.sluice.source.Source;
+import dev.sluice.source.StreamEvent;
+import dev.sluice.store.Checkpoint;
+import dev.sluice.store.LogStore;
+import dev.sluice.store.LogWriter;
+import dev.sluice.store.Progress;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Replicates under one lease, until anything fails. Nothing in memory outlives it: the next writer
+ * starts from the store, exactly as after a crash.
+ */
+final class Writer implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Writer.class);
+  private static final Duration IDLE_WAIT = Duration.ofMillis(500);
+
+  private final Source source;
+  private final LogStore log;
+  private final Inbox inbox;
+  private final Monitor monitor;
+  private final Tuning tuning;
+  private final BatchBuilder batch;
+  private final CheckpointGate gate;
+  private final Registry registry;
+  private final Journal journal;
+  private final CatalogWatcher catalog;
+  private final Retractor retractor;
+  private final Snapshots snapshots;
+  private final ChangeApplier changes;
+  private final Janitor janitor;
+  private final List<Thread> helpers = new ArrayList<>();
+  private int registryRevision = -1;
+  private boolean isActiveWhole;
+  private boolean isSurveyed;
+
+  Writer(
+      Source source,
+      LogStore log,
+      LogWriter store,
+      Deployments deployments,
+      Inbox inbox,
+      Monitor monitor,
+      Tuning tuning) {
+    this.source = source;
+    this.log = log;
+    this.inbox = inbox;
+    this.monitor = monitor;
+    this.tuning = tuning;
+    Progress stored = log.progress();
+    batch = new BatchBuilder(stored.lastOp());
+    gate = new CheckpointGate(stored);
+    registry = new Registry(log, deployments, batch);
+    journal = new Journal(store, stored, batch, gate, registry, tuning);
+    catalog = new CatalogWatcher(source, deployments, inbox, monitor, tuning.catalogInterval());
+    var followers = new Followers(registry, source, monitor, catalog);
+    retractor = new Retractor(journal, batch, followers, tuning);
+    snapshots =
+        new Snapshots(
+            source, inbox, registry, followers, retractor, journal, batch, monitor, tuning);
+    changes =
+        new ChangeApplier(source, journal, batch, gate, followers, snapshots, retractor, tuning);
+    janitor = new Janitor(log, store.cleaner(), monitor, tuning.retention());
+  }
+
+  /** Ends only by an exception. */
+  void run(String slot) {
+    source.check();
+    ensureSlot(slot);
+    finishRetractions();
+    Runnable unsubscribe = log.subscribe(catalog);
+    try (ChangeStream stream = source.stream(slot, journal.position())) {
+      journal.confirmTo(stream);
+      catalog.alsoWatch(registry.patterns());
+      helpers.add(Threads.start("stream", new StreamReader(stream, inbox, tuning)));
+      helpers.add(Threads.start("catalog", () -> catalog.watch(this::reconcile)));
+      helpers.add(Threads.start("janitor", janitor));
+      // A fault counts as mended only once the stream has moved, or one that recurs would flicker.
+      inbox.post(journal.position() + 1, monitor::recovered);
+      source.mark();
+      while (true) {
+        step();
+      }
+    } finally {
+      unsubscribe.run();
+    }
+  }
+
+  private void ensureSlot(String slot) {
+    if (journal.position() != 0) {
+      Optional<String> gap = source.findGap(slot, journal.position());
+      if (gap.isEmpty()) {
+        return;
+      }
+      LOG.error(
+          "{} Reading all tables again; clients keep the data they have until that is done.",
+          gap.get());
+      registry.tables().forEach(table -> registry.demote(table, Stage.BROKEN));
+      journal.restartAt(0);
+    }
+    LOG.info(
+        "Creating replication slot {}. This waits for the source's open transactions to end.",
+        slot);
+    journal.restartAt(source.createSlot(slot));
+  }
+
+  private void step() {
+    List<TransactionPart> parts = inbox.take(taskPosition(), IDLE_WAIT);
+    journal.throwIfFailed();
+    if (!parts.isEmpty()) {
+      StreamEvent.Begin oldest = parts.getFirst().begin();
+      if (oldest != null) {
+        monitor.behindSince(oldest.committedAt());
+      }
+      changes.apply(parts);
+    }
+    offerCheckpoint();
+    if (journal.isCommitDue()) {
+      journal.commit();
+    }
+    if (journal.isBetweenTransactions()) {
+      monitor.behindSince(null);
+    }
+    if (inbox.runTask(taskPosition())) {
+      offerCheckpoint();
+      if (journal.isCommitDue()) {
+        journal.commitInBackground();
+      }
+    }
+  }
+
+  private long taskPosition() {
+    return journal.isBetweenTransactions() ? journal.position() : -1;
+  }
+
+  private void offerCheckpoint() {
+    if (!journal.isBetweenTransactions()) {
+      return;
+    }
+    if (registryRevision != registry.revision()) {
+      registry.switchIfReady();
+      registryRevision = registry.revision();
+      isActiveWhole = registry.isActiveWhole();
+      catalog.alsoWatch(registry.patterns());
+      if (isSurveyed) {
+        snapshots.startMissing(Set.of());
+      }
+      monitor.enter(registry.isFilling() ? State.SNAPSHOTTING : State.STREAMING);
+    }
+    Deployment active = registry.active();
+    if (active != null && isActiveWhole && !catalog.hasOpenQuestions()) {
+      gate.offer(new Checkpoint(batch.lastOp(), journal.position(), active.id()));
+    }
+  }
+
+  private void reconcile(Survey survey) {
+    Set<TrackedTable> untouched =
+        new Reconciler(registry, survey, tuning.smallTableBytes()).reconcile();
+    isSurveyed = true;
+    snapshots.startMissing(untouched);
+    finishRetractions();
+  }
+
+  private void finishRetractions() {
+    for (TrackedTable table : registry.tables()) {
+      if (!table.retracting.isEmpty()) {
+        retractor.retract(table, table.retracting, false);
+        table.retracting.clear();
+        registry.changed(table);
+      }
+    }
+  }
+
+  @Override
+  public void close() {
+    helpers.forEach(Thread::interrupt);
+    snapshots.close();
+    journal.close();
+  }
+}
