@@ -20,8 +20,14 @@ final class Schema {
 
   static void prepare(Connections connections, boolean migrate) {
     int found = storedVersion(connections.direct("schema", Connections.SHORT_TIMEOUT));
-    if (found >= VERSION) {
+    if (found == VERSION) {
       return;
+    }
+    if (found > VERSION) {
+      throw new StoreUnavailableException(
+          "The storage schema is at version %d, and this Sluice knows only version %d. Upgrade Sluice."
+              .formatted(found, VERSION),
+          null);
     }
     if (!migrate) {
       throw new StoreUnavailableException(
