@@ -37,7 +37,7 @@ public final class ClientTokens {
   }
 
   /**
-   * Trusts these keys, for tokens addressed to one of these audiences.
+   * Checks the token in an {@code Authorization} header.
    *
    * @throws TokenException if the header holds no acceptable token
    */
