@@ -1,0 +1,47 @@
+package dev.sluice.sync;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.stream.Collectors.toMap;
+
+import com.github.benmanes.caffeine.cache.AsyncCache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.sluice.store.Chunk;
+import dev.sluice.store.ChunkHeader;
+import dev.sluice.store.LogStore;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Recent chunks, still compressed. Readers of a chunk that is being fetched wait for that fetch.
+ */
+final class ChunkCache {
+  private static final long MAX_BYTES = 48 << 20;
+  private static final int ENTRY_OVERHEAD_BYTES = 250;
+
+  private final LogStore store;
+  private final AsyncCache<ChunkHeader, Chunk> cache =
+      Caffeine.newBuilder()
+          .executor(Runnable::run)
+          .maximumWeight(MAX_BYTES)
+          .weigher((ChunkHeader _, Chunk chunk) -> ENTRY_OVERHEAD_BYTES + chunk.body().length)
+          .buildAsync();
+
+  ChunkCache(LogStore store) {
+    this.store = store;
+  }
+
+  void add(Chunk chunk) {
+    cache.put(chunk.header(), completedFuture(chunk));
+  }
+
+  /** These chunks, with at most one read of the store. One that no longer exists is left out. */
+  Map<ChunkHeader, Chunk> get(Collection<ChunkHeader> headers) {
+    return Futures.join(
+        cache.getAll(
+            headers,
+            missing ->
+                store.chunks(List.copyOf(missing)).stream()
+                    .collect(toMap(Chunk::header, chunk -> chunk))));
+  }
+}

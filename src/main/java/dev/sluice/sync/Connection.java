@@ -1,0 +1,115 @@
+package dev.sluice.sync;
+
+import dev.sluice.store.BehindHorizonException;
+import dev.sluice.sync.WatchIndex.Changes;
+import dev.sluice.sync.WatchIndex.Watch;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalInt;
+
+/**
+ * One client's stream, over any transport: waits for changes, and sends a round for each checkpoint
+ * that concerns the client. It runs on one thread and blocks while the client is slow, so a client
+ * that falls behind gets one round for many commits.
+ */
+final class Connection {
+  private final Feed feed;
+  private final WatchIndex index;
+  private final ChunkCache chunks;
+  private final Watch watch;
+  private final ClientView view;
+  private final ExpiryNotices notices;
+  private final Transport transport;
+  private final boolean rowsAsText;
+  private boolean ended;
+
+  Connection(
+      Feed feed,
+      WatchIndex index,
+      ChunkCache chunks,
+      Watch watch,
+      ClientView view,
+      ExpiryNotices notices,
+      Transport transport,
+      boolean rowsAsText) {
+    this.feed = feed;
+    this.index = index;
+    this.chunks = chunks;
+    this.watch = watch;
+    this.view = view;
+    this.notices = notices;
+    this.transport = transport;
+    this.rowsAsText = rowsAsText;
+  }
+
+  /** Returns when the token has expired or the service is closing. */
+  void run() throws IOException, InterruptedException {
+    sendWhatIsDue();
+    while (!ended) {
+      if (!watch.hasChanges()) {
+        watch.await(notices.dueAt() - System.currentTimeMillis());
+      }
+      sendWhatIsDue();
+    }
+  }
+
+  private void sendWhatIsDue() throws IOException {
+    // The buffer lasts only this long, so an idle stream holds none.
+    var lines = new Lines(transport, rowsAsText);
+    if (mayGoOn(lines) && watch.hasChanges()) {
+      catchClientUp(watch.take(), lines);
+    }
+    lines.flush();
+  }
+
+  private void catchClientUp(Changes changes, Lines lines) throws IOException {
+    if (changes.checkpoint().op() < view.announced().op()) {
+      // The store was restored. What the client holds is checked when it connects again.
+      ended = true;
+      return;
+    }
+    try {
+      Optional<Round> round = view.advance(changes);
+      if (round.isPresent()) {
+        send(round.get(), lines);
+      }
+    } catch (BehindHorizonException e) {
+      feed.catchUp();
+      if (index.checkpoint().equals(changes.checkpoint())) {
+        throw new IllegalStateException("The store lacks data of its newest checkpoint.", e);
+      }
+      watch.touchEverything();
+    }
+  }
+
+  private void send(Round round, Lines lines) throws IOException {
+    lines.announce(round);
+    for (Map.Entry<Integer, List<ClientBucket>> group : round.byPriority().entrySet()) {
+      int priority = group.getKey();
+      var download = new Download(group.getValue(), round.op(), chunks, lines);
+      while (download.hasMore()) {
+        download.sendPage();
+        // Only more urgent news ends a round early, so steady writes cannot keep it from
+        // completing.
+        if (download.hasMore() && (!mayGoOn(lines) || view.hasNewsAbove(priority))) {
+          return;
+        }
+      }
+      if (priority != round.byPriority().lastKey()) {
+        lines.partiallyComplete(round.op(), priority);
+        view.completedUpTo(priority);
+      }
+    }
+    lines.complete(round.op());
+    view.completed();
+  }
+
+  private boolean mayGoOn(Lines lines) {
+    OptionalInt secondsLeft = notices.take(System.currentTimeMillis());
+    secondsLeft.ifPresent(lines::tokenExpiresIn);
+    ended = secondsLeft.orElse(1) == 0 || index.isClosed();
+    return !ended;
+  }
+}

@@ -1,0 +1,119 @@
+package dev.sluice.sync;
+
+import dev.sluice.plan.BucketResolver;
+import dev.sluice.plan.LookupReader;
+import dev.sluice.plan.Resolution;
+import dev.sluice.plan.Resolution.ListedStream;
+import dev.sluice.plan.Resolution.Reason;
+import dev.sluice.plan.SyncRequest;
+import dev.sluice.plan.TooManyBucketsException;
+import dev.sluice.replication.Deployment;
+import dev.sluice.replication.Deployments;
+import dev.sluice.replication.StoredFamily;
+import dev.sluice.sql.Key;
+import dev.sluice.store.BehindHorizonException;
+import dev.sluice.store.Checkpoint;
+import dev.sluice.store.LogStore;
+import dev.sluice.store.StoreKey;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+
+/** Works out which stored buckets a request may have at a checkpoint. */
+final class Entitlements {
+  /** A bucket as a checkpoint line lists it. */
+  record Grant(String name, int priority, List<Reason> reasons) {}
+
+  /**
+   * The answer for one request.
+   *
+   * @param lookups the keys that were read for it. It holds until one of them, or the layout,
+   *     changes.
+   */
+  record Entitlement(
+      Map<StoreKey, Grant> buckets, List<ListedStream> streams, Set<StoreKey> lookups) {}
+
+  private final LogStore log;
+  private final Deployments deployments;
+  private final SyncLimits limits;
+
+  Entitlements(LogStore log, Deployments deployments, SyncLimits limits) {
+    this.log = log;
+    this.deployments = deployments;
+    this.limits = limits;
+  }
+
+  /**
+   * Reads lookups as of the checkpoint, so that a transaction which revokes access and writes a
+   * secret cannot leak it.
+   *
+   * @throws BehindHorizonException if the checkpoint is too old
+   * @throws ApiException if the request is past a limit
+   */
+  Entitlement resolve(SyncRequest request, Checkpoint checkpoint) {
+    Deployment deployment =
+        deployments
+            .find(checkpoint.layout())
+            .orElseThrow(() -> new BehindHorizonException(checkpoint.op()));
+    var lookups = new StoredLookups(deployment, checkpoint.op());
+    Resolution resolution;
+    try {
+      resolution = BucketResolver.resolve(deployment.plan(), request, lookups, limits.maxBuckets());
+    } catch (TooManyBucketsException e) {
+      throw pastLimit(e.getMessage() + " See api.parameters.max_buckets_per_connection.");
+    }
+    Map<StoreKey, Grant> buckets = LinkedHashMap.newLinkedHashMap(resolution.buckets().size());
+    for (Resolution.Bucket bucket : resolution.buckets()) {
+      for (StoredFamily family : deployment.storedFamilies(bucket.family())) {
+        buckets.put(
+            StoreKey.of(family.id(), bucket.key().json()),
+            new Grant(name(family, bucket.key()), bucket.priority(), bucket.reasons()));
+      }
+    }
+    return new Entitlement(buckets, resolution.streams(), lookups.keysRead);
+  }
+
+  /** With the installation in it, a position from another store never applies to this one. */
+  private String name(StoredFamily family, Key key) {
+    return log.installationId() + "." + family.id() + "#" + family.name() + key;
+  }
+
+  private static ApiException pastLimit(String description) {
+    return new ApiException(500, "PSYNC_S2305", description, null);
+  }
+
+  private final class StoredLookups implements LookupReader {
+    private final Deployment deployment;
+    private final long asOfOp;
+    private final Set<StoreKey> keysRead = new HashSet<>();
+    private long resultsLeft = limits.maxLookupResults();
+
+    StoredLookups(Deployment deployment, long asOfOp) {
+      this.deployment = deployment;
+      this.asOfOp = asOfOp;
+    }
+
+    @Override
+    public Map<Key, List<byte[]>> read(int lookup, Set<Key> keys) {
+      Map<StoreKey, Key> wanted = HashMap.newHashMap(keys.size());
+      keys.forEach(key -> wanted.put(StoreKey.of(deployment.lookupId(lookup), key.json()), key));
+      keysRead.addAll(wanted.keySet());
+      Map<Key, List<byte[]>> found = new HashMap<>();
+      log.lookups(wanted.keySet(), asOfOp, Math.clamp(resultsLeft + 1, 1, Integer.MAX_VALUE))
+          .forEach((key, values) -> {
+            found.put(Objects.requireNonNull(wanted.get(key)), values);
+            resultsLeft -= values.size();
+          });
+      if (resultsLeft < 0) {
+        throw pastLimit(
+            "Too many parameter query results for one connection: the limit is %d. See api.parameters.max_parameter_query_results."
+                .formatted(limits.maxLookupResults()));
+      }
+      return found;
+    }
+  }
+}

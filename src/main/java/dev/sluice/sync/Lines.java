@@ -1,0 +1,177 @@
+package dev.sluice.sync;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.sluice.plan.Resolution.ListedStream;
+import dev.sluice.plan.Resolution.Reason;
+import dev.sluice.plan.Resolution.StreamError;
+import dev.sluice.store.ChunkReader;
+import dev.sluice.store.OpKind;
+import java.io.IOException;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+
+/** Writes the protocol's lines, and joins small ones into one write to the transport. */
+final class Lines {
+  private static final int INITIAL_BYTES = 2 << 10;
+  private static final int SEND_AT_BYTES = 240 << 10;
+  private static final Map<OpKind, byte[]> KIND_NAMES = new EnumMap<>(OpKind.class);
+
+  static {
+    for (OpKind kind : OpKind.values()) {
+      KIND_NAMES.put(kind, kind.name().getBytes(UTF_8));
+    }
+  }
+
+  private final Transport transport;
+  private final DocumentWriter out;
+
+  Lines(Transport transport, boolean rowsAsText) {
+    this.transport = transport;
+    this.out =
+        transport.isBson()
+            ? new BsonWriter(INITIAL_BYTES)
+            : new NdjsonWriter(INITIAL_BYTES, rowsAsText);
+  }
+
+  /** Opens a round, with a checkpoint or a checkpoint_diff. */
+  void announce(Round round) throws IOException {
+    List<ListedStream> streams = round.streams();
+    start(streams != null ? Field.CHECKPOINT : Field.CHECKPOINT_DIFF);
+    out.digits(Field.LAST_OP_ID, round.op());
+    out.startArray(streams != null ? Field.BUCKETS : Field.UPDATED_BUCKETS);
+    round.announced().forEach(this::bucket);
+    out.endArray();
+    if (streams != null) {
+      out.startArray(Field.STREAMS);
+      streams.forEach(this::stream);
+    } else {
+      out.startArray(Field.REMOVED_BUCKETS);
+      round.removed().forEach(name -> text(Field.ELEMENT, name));
+    }
+    out.endArray();
+    end();
+  }
+
+  void startData(ClientBucket bucket) {
+    start(Field.DATA);
+    text(Field.BUCKET, bucket.grant().name());
+    out.digits(Field.AFTER, bucket.position());
+    out.startArray(Field.DATA);
+  }
+
+  void operation(ChunkReader op) {
+    out.startObject(Field.ELEMENT);
+    out.digits(Field.OP_ID, op.op());
+    byte[] kind = Objects.requireNonNull(KIND_NAMES.get(op.kind()));
+    out.text(Field.OP, kind, 0, kind.length);
+    out.integer(Field.CHECKSUM, op.checksum());
+    if (op.kind() == OpKind.PUT || op.kind() == OpKind.REMOVE) {
+      out.text(Field.OBJECT_TYPE, op.buffer(), op.typeOffset(), op.typeLength());
+      out.text(Field.OBJECT_ID, op.buffer(), op.idOffset(), op.idLength());
+      out.digits(Field.SUBKEY, op.subkey());
+      if (op.kind() == OpKind.PUT) {
+        out.row(Field.DATA, op.buffer(), op.dataOffset(), op.dataLength());
+      } else {
+        out.nothing(Field.DATA);
+      }
+    }
+    out.endObject();
+  }
+
+  /** Whether the line being written should end, so that the buffer can be sent. */
+  boolean isFull() {
+    return out.size() >= SEND_AT_BYTES;
+  }
+
+  void endData(ClientBucket bucket) throws IOException {
+    out.endArray();
+    out.bool(Field.HAS_MORE, bucket.hasMore());
+    out.digits(Field.NEXT_AFTER, bucket.position());
+    end();
+  }
+
+  /** Is sent at once, because what follows it is less urgent. */
+  void partiallyComplete(long op, int priority) throws IOException {
+    start(Field.PARTIAL_CHECKPOINT_COMPLETE);
+    out.digits(Field.LAST_OP_ID, op);
+    out.integer(Field.PRIORITY, priority);
+    end();
+    flush();
+  }
+
+  void complete(long op) throws IOException {
+    start(Field.CHECKPOINT_COMPLETE);
+    out.digits(Field.LAST_OP_ID, op);
+    end();
+  }
+
+  void tokenExpiresIn(int seconds) {
+    out.startLine();
+    out.integer(Field.TOKEN_EXPIRES_IN, seconds);
+    out.endLine();
+  }
+
+  void flush() throws IOException {
+    if (out.size() > 0) {
+      transport.send(out.buffer(), out.size());
+      out.clear();
+    }
+  }
+
+  private void bucket(ClientBucket bucket) {
+    out.startObject(Field.ELEMENT);
+    text(Field.BUCKET, bucket.grant().name());
+    out.integer(Field.CHECKSUM, bucket.checksum());
+    out.integer(Field.COUNT, Math.clamp(bucket.count(), 0, Integer.MAX_VALUE));
+    out.integer(Field.PRIORITY, bucket.grant().priority());
+    out.startArray(Field.SUBSCRIPTIONS);
+    for (Reason reason : bucket.grant().reasons()) {
+      out.startObject(Field.ELEMENT);
+      out.integer(reason.byDefault() ? Field.DEFAULT : Field.SUB, reason.index());
+      out.endObject();
+    }
+    out.endArray();
+    out.endObject();
+  }
+
+  private void stream(ListedStream stream) {
+    out.startObject(Field.ELEMENT);
+    text(Field.NAME, stream.name());
+    out.bool(Field.IS_DEFAULT, stream.isDefault());
+    out.startArray(Field.ERRORS);
+    for (StreamError error : stream.errors()) {
+      out.startObject(Field.ELEMENT);
+      Integer subscription = error.subscription();
+      if (subscription == null) {
+        text(Field.SUBSCRIPTION, "default");
+      } else {
+        out.integer(Field.SUBSCRIPTION, subscription);
+      }
+      text(Field.MESSAGE, error.message());
+      out.endObject();
+    }
+    out.endArray();
+    out.endObject();
+  }
+
+  private void text(Field field, String text) {
+    byte[] utf8 = text.getBytes(UTF_8);
+    out.text(field, utf8, 0, utf8.length);
+  }
+
+  private void start(Field kind) {
+    out.startLine();
+    out.startObject(kind);
+  }
+
+  private void end() throws IOException {
+    out.endObject();
+    out.endLine();
+    if (isFull()) {
+      flush();
+    }
+  }
+}

@@ -1,0 +1,123 @@
+package dev.sluice.sync;
+
+import dev.sluice.auth.ClientToken;
+import dev.sluice.plan.SyncRequest;
+import dev.sluice.replication.Deployments;
+import dev.sluice.store.LogStore;
+import dev.sluice.sync.WatchIndex.Watch;
+import java.io.IOException;
+import java.util.concurrent.Semaphore;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Serves this process's streams, from a feed of commits and caches that they all share. */
+public final class SyncService implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(SyncService.class);
+
+  private final LogStore log;
+  private final SyncLimits limits;
+  private final Semaphore seats;
+  private final WatchIndex index = new WatchIndex();
+  private final BucketLogs buckets;
+  private final ChunkCache chunks;
+  private final Entitlements entitlements;
+  private final Feed feed;
+  private volatile Runnable unsubscribe = () -> {};
+
+  public SyncService(LogStore log, Deployments deployments, SyncLimits limits) {
+    this.log = log;
+    this.limits = limits;
+    seats = new Semaphore(limits.maxConnections());
+    buckets = new BucketLogs(log);
+    chunks = new ChunkCache(log);
+    entitlements = new Entitlements(log, deployments, limits);
+    feed = new Feed(log, index, buckets, chunks);
+  }
+
+  public void start() {
+    feed.start();
+    unsubscribe = log.subscribe(feed);
+    // A commit may have come between the two.
+    feed.committedElsewhere();
+  }
+
+  SyncLimits limits() {
+    return limits;
+  }
+
+  /**
+   * Runs a stream on the caller's thread, until its token expires or the service closes.
+   *
+   * @throws ApiException if the stream is refused or fails, perhaps after lines have been sent
+   * @throws IOException if the client has gone
+   */
+  void stream(ClientToken token, StreamRequest request, Transport transport) throws IOException {
+    requireOpen();
+    if (!seats.tryAcquire()) {
+      throw new ApiException(
+          429,
+          "PSYNC_S2304",
+          "Too many connections: the limit is " + limits.maxConnections() + ".",
+          "See api.parameters.max_concurrent_connections.");
+    }
+    try (Watch watch = index.open()) {
+      connect(token, request, transport, watch).run();
+    } catch (InterruptedException _) {
+      Thread.currentThread().interrupt();
+    } catch (ApiException e) {
+      LOG.debug("Ended a stream: {}", e.getMessage());
+      throw e;
+    } catch (RuntimeException e) {
+      requireOpen();
+      LOG.error("A stream failed.", e);
+      throw new ApiException(
+          500, "PSYNC_S2001", "Something went wrong. The service's log has the cause.", null);
+    } finally {
+      seats.release();
+    }
+  }
+
+  private Connection connect(
+      ClientToken token, StreamRequest request, Transport transport, Watch watch) {
+    long servedOp = index.checkpoint().op();
+    if (request.resumeAfter().values().stream().anyMatch(op -> op > servedOp)) {
+      // Another process may have shown it a newer checkpoint, and it must not be taken back.
+      feed.catchUp();
+    }
+    if (index.checkpoint().layout() == 0) {
+      throw new ApiException(
+          500,
+          "PSYNC_S2302",
+          "No sync config is active yet.",
+          "Deploy one, or wait until its tables have been read.");
+    }
+    var wanted =
+        new SyncRequest(
+            token.claimsJson(),
+            request.parametersJson(),
+            request.includeDefaults(),
+            request.subscriptions());
+    return new Connection(
+        feed,
+        index,
+        chunks,
+        watch,
+        new ClientView(wanted, request.resumeAfter(), entitlements, buckets, watch),
+        new ExpiryNotices(System.currentTimeMillis(), token.expiresAt().toEpochMilli()),
+        transport,
+        request.rowsAsText());
+  }
+
+  private void requireOpen() {
+    if (index.isClosed()) {
+      throw new ApiException(503, "PSYNC_S2003", "The service is shutting down.", null);
+    }
+  }
+
+  /** Ends the open streams and refuses new ones. */
+  @Override
+  public void close() {
+    unsubscribe.run();
+    feed.close();
+  }
+}

@@ -1,0 +1,16 @@
+package dev.sluice.sync;
+
+import java.io.IOException;
+
+/** Carries one stream's lines to its client. */
+interface Transport {
+  /** Whether lines are BSON documents, rather than NDJSON. */
+  boolean isBson();
+
+  /**
+   * Sends whole lines at once, and blocks while the client is not ready for them.
+   *
+   * @throws IOException if the client has gone
+   */
+  void send(byte[] lines, int length) throws IOException;
+}
