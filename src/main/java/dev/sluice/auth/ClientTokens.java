@@ -48,12 +48,21 @@ public final class ClientTokens {
           Reason.MISSING,
           "Authentication required. Send the header \"Authorization: Token <JWT>\".");
     }
+    JWSObject token = parse(text);
+    checkSignature(token);
+    String claimsJson = token.getPayload().toString();
     try {
-      JWSObject token = JWSObject.parse(text);
-      checkSignature(token);
-      String claimsJson = token.getPayload().toString();
       return new ClientToken(claimsJson, checkClaims(JsonMapper.shared().readTree(claimsJson)));
-    } catch (ParseException | JacksonException e) {
+    } catch (JacksonException e) {
+      throw malformed();
+    }
+  }
+
+  private static JWSObject parse(String text) {
+    try {
+      return JWSObject.parse(text);
+    } catch (ParseException | RuntimeException e) {
+      // Nimbus throws unchecked exceptions for some headers, such as null.
       throw malformed();
     }
   }
