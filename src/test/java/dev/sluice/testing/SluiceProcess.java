@@ -140,8 +140,12 @@ public final class SluiceProcess implements AutoCloseable {
     return token(user, Map.of());
   }
 
-  /** A token for an hour. The given claims win over the usual ones. */
   public String token(String user, Map<String, ?> claims) {
+    return signedToken(user, claims);
+  }
+
+  /** A token for an hour. The given claims win over the usual ones. */
+  public static String signedToken(String user, Map<String, ?> claims) {
     long now = Instant.now().getEpochSecond();
     var all =
         new HashMap<String, Object>(
