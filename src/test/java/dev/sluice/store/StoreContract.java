@@ -369,12 +369,13 @@ public abstract class StoreContract<S extends LogStore & PlanStore & AutoCloseab
         for (String name : List.of("", "é", "long".repeat(100))) {
           StoreKey key = key(owner, name);
           keys.add(key);
-          batch.chunk(key, 1, "{}").beginLookup(key, "v", 2).addState(key, 1, "e").hold(key, "h");
+          batch.chunk(key, 1, "{}").chunk(key, 2, "{}").beginLookup(key, "v", 3);
+          batch.addState(key, 1, "e").addState(key, 2, "e").hold(key, "h");
         }
       }
       commit(batch);
 
-      assertThat(slices(() -> writer.cleaner().deleteOwned(255, 5))).isEqualTo(3);
+      assertThat(slices(() -> writer.cleaner().deleteOwned(255, 5))).isEqualTo(4);
 
       List<StoreKey> kept = keys.stream().filter(key -> key.owner() != 255).toList();
       assertThat(store.headers(keys, 9)).map(ChunkHeader::bucket).hasSameElementsAs(kept);

@@ -3,9 +3,12 @@ package dev.sluice.store.postgres;
 import dev.sluice.store.LogCleaner;
 import dev.sluice.store.LookupEntry;
 import dev.sluice.store.StoreKey;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.core.JdbcTemplate;
 
 /** Deletes dead data, one short statement at a time. */
@@ -17,8 +20,8 @@ final class PostgresCleaner implements LogCleaner {
               .formatted(LookupEntry.OPEN));
   private static final String PRUNE_COMMITS = deleteSome("commits", "sequence <= ?");
   private static final List<String> DELETE_OWNED =
-      List.of("chunks", "lookups", "row_states", "held_values").stream()
-          .map(table -> deleteSome(table, "key >= ? AND key < ?"))
+      Stream.of("chunks", "lookups", "row_states", "held_values")
+          .map(table -> deleteSome(table, "key >= ? AND key < ? ORDER BY key") + " RETURNING key")
           .toList();
 
   /**
@@ -39,7 +42,13 @@ final class PostgresCleaner implements LogCleaner {
       """
           .formatted(RowStateQueries.NEXT_ROWS);
 
+  /**
+   * Where {@link #deleteOwned} stopped. Starting over would wade through all that it has deleted.
+   */
+  private record Bookmark(int table, StoreKey key) {}
+
   private final JdbcTemplate jdbc;
+  private @Nullable Bookmark bookmark;
 
   PostgresCleaner(JdbcTemplate jdbc) {
     this.jdbc = jdbc;
@@ -62,14 +71,26 @@ final class PostgresCleaner implements LogCleaner {
 
   @Override
   public boolean deleteOwned(int owner, int limit) {
+    Bookmark from =
+        bookmark != null && bookmark.key().owner() == owner
+            ? bookmark
+            : new Bookmark(0, StoreKey.before(owner));
     int left = limit;
-    for (String delete : DELETE_OWNED) {
-      left -=
-          jdbc.update(delete, StoreKey.before(owner).bytes(), RowStateQueries.endOf(owner), left);
+    for (int table = from.table(); table < DELETE_OWNED.size(); table++) {
+      List<StoreKey> deleted =
+          jdbc.query(
+              DELETE_OWNED.get(table),
+              (row, _) -> new StoreKey(row.getBytes(1)),
+              (table == from.table() ? from.key() : StoreKey.before(owner)).bytes(),
+              RowStateQueries.endOf(owner),
+              left);
+      left -= deleted.size();
       if (left == 0) {
+        bookmark = new Bookmark(table, Collections.max(deleted));
         return true;
       }
     }
+    bookmark = null;
     return false;
   }
 

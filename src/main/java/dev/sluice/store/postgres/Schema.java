@@ -1,6 +1,5 @@
 package dev.sluice.store.postgres;
 
-import dev.sluice.plan.TableName;
 import dev.sluice.store.StoreUnavailableException;
 import java.time.Duration;
 import org.flywaydb.core.Flyway;
@@ -59,6 +58,7 @@ final class Schema {
   }
 
   private static void migrate(PGSimpleDataSource database) {
+    checkMayCreate(database);
     try {
       Flyway.configure(Schema.class.getClassLoader())
           .dataSource(database)
@@ -68,17 +68,25 @@ final class Schema {
           .load()
           .migrate();
     } catch (FlywayException e) {
-      String remedy =
-          SqlState.INSUFFICIENT_PRIVILEGE.caused(e)
-              ? " Run: GRANT CREATE ON DATABASE %s TO %s;"
-                  .formatted(
-                      TableName.quote(String.valueOf(database.getDatabaseName())),
-                      TableName.quote(String.valueOf(database.getUser())))
-              : "";
       throw new StoreUnavailableException(
-          "Cannot set up the schema sluice in the storage database (%s).%s"
-              .formatted(SqlState.message(e), remedy),
-          e);
+          "Cannot set up the schema sluice in the storage database: " + SqlState.message(e), e);
     }
+  }
+
+  /** Flyway would try for ten seconds, and then not say what to grant. */
+  private static void checkMayCreate(PGSimpleDataSource database) {
+    JdbcClient.create(database)
+        .sql(
+            """
+            SELECT format('GRANT CREATE ON DATABASE %I TO %I;', current_database(), current_user)
+            WHERE to_regnamespace('sluice') IS NULL
+              AND NOT has_database_privilege(current_database(), 'CREATE')
+            """)
+        .query(String.class)
+        .optional()
+        .ifPresent(grant -> {
+          throw new StoreUnavailableException(
+              "The storage role may not create the schema sluice. Run: " + grant, null);
+        });
   }
 }

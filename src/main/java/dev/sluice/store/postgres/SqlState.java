@@ -7,7 +7,6 @@ import java.util.Optional;
 enum SqlState {
   /** Raised by the function {@code sluice.fence}. */
   FENCED("SL001"),
-  INSUFFICIENT_PRIVILEGE("42501"),
   LOCK_NOT_AVAILABLE("55P03"),
   UNDEFINED_TABLE("42P01");
 
