@@ -36,6 +36,15 @@ public final class SourceRow {
     return slices[2 * column + 1];
   }
 
+  /** The value's length in bytes, or {@link #NULL}. Throws if the row does not hold the value. */
+  public int presentLength(int column) {
+    int length = length(column);
+    if (length < NULL) {
+      throw new IllegalStateException("The row does not hold column " + column + ".");
+    }
+    return length;
+  }
+
   public boolean hasOmitted() {
     for (int column = 0; column < columnCount(); column++) {
       if (length(column) == OMITTED) {

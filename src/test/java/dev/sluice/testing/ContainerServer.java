@@ -3,6 +3,9 @@ package dev.sluice.testing;
 import dev.sluice.dev.LocalCluster;
 import java.util.List;
 import java.util.Map;
+import org.testcontainers.containers.BindMode;
+import org.testcontainers.containers.GenericContainer;
+import org.testcontainers.containers.startupcheck.OneShotStartupCheckStrategy;
 import org.testcontainers.images.builder.Transferable;
 import org.testcontainers.postgresql.PostgreSQLContainer;
 
@@ -29,6 +32,17 @@ final class ContainerServer implements PostgresServer {
     container.copyFileToContainer(
         Transferable.of(LocalCluster.configurationText(settings)), DATA + "/postgresql.auto.conf");
     container.getDockerClient().restartContainerCmd(container.getContainerId()).exec();
+  }
+
+  @Override
+  public void stopAndSetEpoch(int epoch) {
+    container.getDockerClient().stopContainerCmd(container.getContainerId()).exec();
+    try (var tool = new GenericContainer<>(container.getDockerImageName())) {
+      tool.withVolumesFrom(container, BindMode.READ_WRITE)
+          .withCommand("gosu", USER, "pg_resetwal", "-e", Integer.toString(epoch), DATA)
+          .withStartupCheckStrategy(new OneShotStartupCheckStrategy())
+          .start();
+    }
   }
 
   @Override

@@ -1,6 +1,7 @@
 package dev.sluice.testing;
 
 import dev.sluice.dev.LocalCluster;
+import dev.sluice.dev.StoppedCluster;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -34,6 +35,12 @@ final class LocalServer implements PostgresServer {
   public void restart(Map<String, String> settings) {
     stop();
     cluster = LocalCluster.start(folder, port, password, settings);
+  }
+
+  @Override
+  public void stopAndSetEpoch(int epoch) {
+    stop();
+    StoppedCluster.setTransactionEpoch(folder, epoch);
   }
 
   private void stop() {

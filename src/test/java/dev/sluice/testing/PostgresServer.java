@@ -11,6 +11,9 @@ interface PostgresServer extends AutoCloseable {
   /** Starts the server with exactly these settings, stopping it first if it runs. */
   void restart(Map<String, String> settings);
 
+  /** Stops the server and sets the upper half of its transaction ids. */
+  void stopAndSetEpoch(int epoch);
+
   @Override
   void close();
 }

@@ -35,6 +35,7 @@ public final class TestPostgres implements AutoCloseable {
   private final String password = UUID.randomUUID().toString();
   private final AtomicInteger databases = new AtomicInteger();
   private final PostgresServer server;
+  private Map<String, String> settings;
 
   private TestPostgres(Map<String, String> settings) {
     boolean inDocker =
@@ -64,6 +65,7 @@ public final class TestPostgres implements AutoCloseable {
 
   /** Restarts on the same port and data, with these settings in place of those given before. */
   public synchronized void restart(Map<String, String> settings) {
+    this.settings = settings;
     var all = new HashMap<>(DEFAULTS);
     all.putAll(settings);
     server.restart(all);
@@ -72,6 +74,12 @@ public final class TestPostgres implements AutoCloseable {
         .atMost(Duration.ofMinutes(1))
         .ignoreExceptions()
         .until(() -> admin().sql("SELECT true").query(Boolean.class).single());
+  }
+
+  /** Restarts as if the 32-bit transaction ids had wrapped around this many times. */
+  public synchronized void setTransactionEpoch(int epoch) {
+    server.stopAndSetEpoch(epoch);
+    restart(settings);
   }
 
   JdbcClient admin() {

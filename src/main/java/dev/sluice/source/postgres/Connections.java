@@ -1,0 +1,114 @@
+package dev.sluice.source.postgres;
+
+import com.zaxxer.hikari.HikariDataSource;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.function.Supplier;
+import javax.sql.DataSource;
+import org.postgresql.ds.PGSimpleDataSource;
+import org.postgresql.jdbc.PreferQueryMode;
+
+/**
+ * Opens sessions that all print values alike, whatever the database's own settings.
+ *
+ * <p>Table reads have a pool of their own. Their callers run short statements while a read is open,
+ * and in one pool could wait for each other for ever.
+ */
+final class Connections implements AutoCloseable {
+  /** Joins pg_settings so that a setting which this version lacks is left out. */
+  private static final String PIN_SETTINGS =
+      """
+      SELECT set_config(name, wanted, false)
+      FROM pg_settings JOIN (VALUES
+        ('TimeZone', 'UTC'), ('DateStyle', 'ISO'), ('IntervalStyle', 'postgres'),
+        ('bytea_output', 'hex'), ('extra_float_digits', '1'), ('array_nulls', 'on'),
+        ('standard_conforming_strings', 'on'), ('row_security', 'off'),
+        ('default_transaction_isolation', 'read committed'),
+        ('statement_timeout', '0'), ('transaction_timeout', '0'), ('lock_timeout', '20s'),
+        ('idle_in_transaction_session_timeout', '0'), ('idle_session_timeout', '0'),
+        ('wal_sender_timeout', '30s'), ('jit', 'off'), ('max_parallel_workers_per_gather', '0'),
+        ('synchronous_commit', replace(current_setting('synchronous_commit'), 'off', 'local'))
+      ) AS pinned (name, wanted) USING (name)
+      """;
+
+  private static final Duration STATEMENT_SILENCE = Duration.ofSeconds(30);
+  private static final Duration READ_SILENCE = Duration.ofMinutes(2);
+  private static final Duration POOL_WAIT = Duration.ofSeconds(10);
+
+  private final Supplier<PGSimpleDataSource> dataSources;
+  private final HikariDataSource statements;
+  private final HikariDataSource reads;
+
+  Connections(Supplier<PGSimpleDataSource> dataSources, int maxPoolSize) {
+    this.dataSources = dataSources;
+    int forStatements = Math.clamp(maxPoolSize / 2, 1, 3);
+    statements = pool("source", forStatements, STATEMENT_SILENCE);
+    reads = pool("source-reads", Math.max(2, maxPoolSize - forStatements), READ_SILENCE);
+  }
+
+  private HikariDataSource pool(String name, int size, Duration maxSilence) {
+    var pool = new HikariDataSource();
+    pool.setPoolName(name);
+    pool.setDataSource(dataSource(maxSilence));
+    pool.setMaximumPoolSize(size);
+    pool.setMinimumIdle(0);
+    pool.setConnectionTimeout(POOL_WAIT.toMillis());
+    pool.setConnectionInitSql(PIN_SETTINGS);
+    return pool;
+  }
+
+  private PGSimpleDataSource dataSource(Duration maxSilence) {
+    PGSimpleDataSource source = dataSources.get();
+    source.setSocketTimeout((int) maxSilence.toSeconds());
+    source.setTcpKeepAlive(true);
+    // An error's detail may quote a row.
+    source.setLogServerErrorDetail(false);
+    return source;
+  }
+
+  /** For statements that end promptly. */
+  Session open() {
+    return new Session(connect(statements), statements::evictConnection);
+  }
+
+  /** For reading a table at the caller's pace. */
+  Session openForRead() {
+    return new Session(connect(reads), reads::evictConnection);
+  }
+
+  Session openUnpooled() {
+    return new Session(connect(dataSource(STATEMENT_SILENCE)), _ -> {});
+  }
+
+  Session openReplication() {
+    PGSimpleDataSource source = dataSource(STATEMENT_SILENCE);
+    source.setReplication("database");
+    source.setAssumeMinServerVersion("10");
+    source.setPreferQueryMode(PreferQueryMode.SIMPLE);
+    var session = new Session(connect(source), _ -> {});
+    try {
+      // Creating a slot waits on locks, for as long as the source's open transactions last.
+      session.execute(PIN_SETTINGS + "; SET lock_timeout = 0");
+      session.waitWithoutLimit();
+      return session;
+    } catch (RuntimeException e) {
+      session.close();
+      throw e;
+    }
+  }
+
+  private static Connection connect(DataSource source) {
+    try {
+      return source.getConnection();
+    } catch (SQLException e) {
+      throw new PostgresException("Could not connect to the source database", e);
+    }
+  }
+
+  @Override
+  public void close() {
+    statements.close();
+    reads.close();
+  }
+}

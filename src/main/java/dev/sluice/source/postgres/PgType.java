@@ -1,0 +1,64 @@
+package dev.sluice.source.postgres;
+
+import static java.util.stream.Collectors.joining;
+
+import java.util.List;
+
+/** How a type's text is to be understood. A domain is its base type. */
+sealed interface PgType {
+  enum Scalar implements PgType {
+    BOOLEAN,
+    INTEGER,
+    FLOAT,
+    BYTEA,
+    JSON,
+    DATE,
+    TIME,
+    TIMESTAMP,
+    TIMESTAMPTZ,
+    LSN,
+    OTHER;
+
+    /** Built-in types have the same ids in every database. */
+    static Scalar of(long typeId) {
+      return switch ((int) typeId) {
+        case 16 -> BOOLEAN;
+        case 20, 21, 23, 26 -> INTEGER;
+        case 700, 701 -> FLOAT;
+        case 17 -> BYTEA;
+        case 114, 3802 -> JSON;
+        case 1082 -> DATE;
+        case 1083 -> TIME;
+        case 1114 -> TIMESTAMP;
+        case 1184 -> TIMESTAMPTZ;
+        case 3220 -> LSN;
+        default -> OTHER;
+      };
+    }
+  }
+
+  /** An array, which unless {@code isCustom} has a built-in scalar type as its element. */
+  record Array(PgType element, char delimiter, boolean isCustom) implements PgType {}
+
+  record Composite(List<Field> fields) implements PgType {}
+
+  record Field(String name, PgType type) {}
+
+  record Range(PgType bound) implements PgType {}
+
+  record Multirange(Range range) implements PgType {}
+
+  /** The part of the type that can be altered while a column has it. */
+  default String layout() {
+    return switch (this) {
+      case Scalar _ -> "";
+      case Array array -> array.element().layout();
+      case Range(PgType bound) -> bound.layout();
+      case Multirange(Range range) -> range.layout();
+      case Composite(List<Field> fields) ->
+          fields.stream()
+              .map(field -> field.name() + field.type().layout())
+              .collect(joining(",", "(", ")"));
+    };
+  }
+}

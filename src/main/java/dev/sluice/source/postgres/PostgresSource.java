@@ -1,0 +1,126 @@
+package dev.sluice.source.postgres;
+
+import dev.sluice.plan.TablePattern;
+import dev.sluice.plan.ValueFormat;
+import dev.sluice.source.ChangeStream;
+import dev.sluice.source.ChunkEnd;
+import dev.sluice.source.FetchedRows;
+import dev.sluice.source.Source;
+import dev.sluice.source.SourceRow;
+import dev.sluice.source.SourceTable;
+import dev.sluice.source.TableScan;
+import dev.sluice.source.TableShape;
+import dev.sluice.sql.Row;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.postgresql.ds.PGSimpleDataSource;
+
+/** A Postgres database. It connects when first used. */
+public final class PostgresSource implements Source {
+  /** The name that existing PowerSync set-ups already have. */
+  static final String PUBLICATION = "powersync";
+
+  private final Connections connections;
+  private final TypeCatalog types;
+  private final TableCatalog tables;
+  private final Slots slots;
+  private final Commits commits;
+  private final TableReads reads;
+  private final RowFetcher fetcher;
+
+  /**
+   * Prepares the connection pools.
+   *
+   * @param dataSources gives a fresh data source at each call
+   * @param maxPoolSize the most connections for queries, though never fewer than three
+   */
+  public PostgresSource(Supplier<PGSimpleDataSource> dataSources, int maxPoolSize) {
+    connections = new Connections(dataSources, maxPoolSize);
+    types = new TypeCatalog(connections);
+    tables = new TableCatalog(connections, types);
+    slots = new Slots(connections);
+    commits = new Commits(connections);
+    reads = new TableReads(connections);
+    fetcher = new RowFetcher(connections);
+  }
+
+  @Override
+  public String defaultSchema() {
+    return "public";
+  }
+
+  @Override
+  public void check() {
+    // A pool would answer a refused login only after its timeout.
+    try (Session session = connections.openUnpooled()) {
+      Prerequisites.check(session);
+    }
+  }
+
+  @Override
+  public List<SourceTable> describe(Collection<TablePattern> patterns) {
+    return tables.describe(patterns);
+  }
+
+  @Override
+  public Optional<String> findGap(String slot, long position) {
+    return slots.findGap(slot, position);
+  }
+
+  @Override
+  public long createSlot(String slot) {
+    return slots.create(slot);
+  }
+
+  @Override
+  public ChangeStream stream(String slot, long position) {
+    slots.endReader(slot);
+    return SlotStream.open(connections.openReplication(), slots, slot, position);
+  }
+
+  @Override
+  public long mark() {
+    return commits.mark();
+  }
+
+  @Override
+  public void awaitVisible(long[] transactionIds) {
+    commits.awaitVisible(transactionIds);
+  }
+
+  @Override
+  public ChunkEnd readChunk(TableShape table, @Nullable String cursor, Consumer<SourceRow> rows) {
+    return reads.readChunk(table, cursor, rows);
+  }
+
+  @Override
+  public TableScan openScan(TableShape table) {
+    return reads.openScan(table);
+  }
+
+  @Override
+  public FetchedRows fetch(
+      TableShape table, List<String> keyColumns, List<SourceRow> keys, int maxBytes) {
+    return fetcher.fetch(table, keyColumns, keys, maxBytes);
+  }
+
+  @Override
+  public Function<SourceRow, Row> decoder(TableShape table, ValueFormat format) {
+    return new RowDecoder(types.of(table), format);
+  }
+
+  @Override
+  public Function<SourceRow, byte[]> identity(TableShape table, List<String> keyColumns) {
+    return new RowIdentity(table, keyColumns);
+  }
+
+  @Override
+  public void close() {
+    connections.close();
+  }
+}

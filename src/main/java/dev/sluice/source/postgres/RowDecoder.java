@@ -1,0 +1,27 @@
+package dev.sluice.source.postgres;
+
+import dev.sluice.plan.ValueFormat;
+import dev.sluice.source.SourceRow;
+import dev.sluice.sql.Row;
+import dev.sluice.sql.Value;
+import java.util.List;
+import java.util.function.Function;
+
+/** Presents rows as SQL values, converting a column when it is read. */
+final class RowDecoder implements Function<SourceRow, Row> {
+  private final ValueReader[] readers;
+
+  RowDecoder(List<PgType> types, ValueFormat format) {
+    readers = types.stream().map(type -> ValueReader.of(type, format)).toArray(ValueReader[]::new);
+  }
+
+  @Override
+  public Row apply(SourceRow row) {
+    return column -> {
+      int length = row.presentLength(column);
+      return length == SourceRow.NULL
+          ? Value.NULL
+          : readers[column].read(row.buffer(), row.offset(column), length);
+    };
+  }
+}

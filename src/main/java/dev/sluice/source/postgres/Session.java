@@ -1,0 +1,127 @@
+package dev.sluice.source.postgres;
+
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import org.postgresql.PGConnection;
+import org.postgresql.copy.CopyOut;
+
+/** One connection, whose failures are {@link PostgresException}s. */
+final class Session implements AutoCloseable {
+  private static final String FAILED = "A statement on the source database failed";
+
+  interface RowReader<T> {
+    T read(ResultSet row) throws SQLException;
+  }
+
+  private final Connection connection;
+  private final Consumer<Connection> discard;
+  private boolean isInTransaction;
+  private boolean isCopying;
+
+  /** {@code discard} keeps a connection that is in an unknown state from being used again. */
+  Session(Connection connection, Consumer<Connection> discard) {
+    this.connection = connection;
+    this.discard = discard;
+  }
+
+  PGConnection driver() throws SQLException {
+    return connection.unwrap(PGConnection.class);
+  }
+
+  int majorVersion() {
+    try {
+      return connection.getMetaData().getDatabaseMajorVersion();
+    } catch (SQLException e) {
+      throw new PostgresException(FAILED, e);
+    }
+  }
+
+  void waitWithoutLimit() {
+    try {
+      connection.setNetworkTimeout(Runnable::run, 0);
+    } catch (SQLException e) {
+      throw new PostgresException(FAILED, e);
+    }
+  }
+
+  /** Starts a read-only transaction with one snapshot. Closing the session rolls it back. */
+  void begin() {
+    isInTransaction = true;
+    execute("BEGIN ISOLATION LEVEL REPEATABLE READ, READ ONLY");
+  }
+
+  void execute(String sql) {
+    try (Statement statement = connection.createStatement()) {
+      statement.execute(sql);
+    } catch (SQLException e) {
+      throw new PostgresException(FAILED, e);
+    }
+  }
+
+  <T> List<T> query(String sql, RowReader<T> reader, Object... parameters) {
+    try (PreparedStatement statement = connection.prepareStatement(sql)) {
+      for (int i = 0; i < parameters.length; i++) {
+        statement.setObject(i + 1, parameters[i]);
+      }
+      return readAll(statement.executeQuery(), reader);
+    } catch (SQLException e) {
+      throw new PostgresException(FAILED, e);
+    }
+  }
+
+  private static <T> List<T> readAll(ResultSet rows, RowReader<T> reader) throws SQLException {
+    List<T> all = new ArrayList<>();
+    while (rows.next()) {
+      all.add(reader.read(rows));
+    }
+    return all;
+  }
+
+  /** Hands over each row of a query as a line of COPY text, in an array of its own. */
+  void copy(String query, Consumer<byte[]> lines) {
+    try {
+      isCopying = true;
+      CopyOut copy = driver().getCopyAPI().copyOut("COPY (" + query + ") TO STDOUT");
+      for (byte[] line = copy.readFromCopy(); line != null; line = copy.readFromCopy()) {
+        lines.accept(line);
+      }
+      isCopying = false;
+    } catch (SQLException e) {
+      throw new PostgresException(FAILED, e);
+    }
+  }
+
+  /** Text as a string constant, for COPY, which takes no parameters. */
+  static String literal(String text) {
+    return "'" + text.replace("'", "''") + "'";
+  }
+
+  @Override
+  public void close() {
+    try (connection) {
+      if (isCopying || (isInTransaction && !rollBack())) {
+        discard.accept(connection);
+      }
+    } catch (SQLException _) {
+      // The connection is gone, and its transaction with it.
+    } finally {
+      isCopying = false;
+      isInTransaction = false;
+    }
+  }
+
+  private boolean rollBack() {
+    try {
+      execute("ROLLBACK");
+      return true;
+    } catch (PostgresException _) {
+      return false;
+    }
+  }
+}

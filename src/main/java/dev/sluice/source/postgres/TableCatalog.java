@@ -1,0 +1,218 @@
+package dev.sluice.source.postgres;
+
+import static dev.sluice.source.postgres.PostgresSource.PUBLICATION;
+
+import dev.sluice.plan.TableName;
+import dev.sluice.plan.TablePattern;
+import dev.sluice.source.SourceTable;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Reads what the catalog says of tables, in a fixed number of queries however many there are. */
+final class TableCatalog {
+  private static final int SCHEMA_PUBLICATIONS_SINCE = 15;
+  private static final int GENERATED_COLUMNS_SINCE = 18;
+
+  private static final String NAMES =
+      """
+      SELECT c.oid, n.nspname, c.relname, c.relkind = 'r' AS is_ordinary
+      FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
+      WHERE c.relkind IN ('r', 'p', 'v', 'm', 'f') AND c.relpersistence <> 't'
+        AND n.nspname NOT IN ('pg_catalog', 'information_schema')
+        AND c.relname LIKE ANY (?::text[])
+      """;
+
+  /**
+   * "membership" changes whenever a table may have been out of the publication for a while. Asking
+   * for the size of a locked table would wait for the lock.
+   */
+  private static final String TABLES =
+      """
+      WITH published AS MATERIALIZED (
+        SELECT schemaname, tablename, to_jsonb(t) AS options
+        FROM pg_publication_tables t WHERE pubname = ?
+      ), locked AS MATERIALIZED (
+        SELECT relation FROM pg_locks
+        WHERE mode = 'AccessExclusiveLock'
+          AND database = (SELECT oid FROM pg_database WHERE datname = current_database())
+      )
+      SELECT c.oid, n.nspname, c.relname, c.relkind, c.relreplident,
+             c.relpersistence = 'u' AS is_unlogged,
+             quote_ident(current_user) AS role,
+             has_schema_privilege(n.oid, 'USAGE') AS may_use_schema,
+             has_table_privilege(c.oid, 'SELECT') AS may_select,
+             row_security_active(c.oid) AS has_row_security,
+             t.options IS NOT NULL AS is_published,
+             t.options ->> 'rowfilter' IS NOT NULL AS has_row_filter,
+             CASE WHEN jsonb_typeof(t.options -> 'attnames') = 'array'
+               THEN ARRAY(SELECT jsonb_array_elements_text(t.options -> 'attnames'))
+             END AS published_columns,
+             CASE WHEN c.oid IN (SELECT relation FROM locked)
+               THEN c.relpages::bigint * current_setting('block_size')::int
+               ELSE pg_relation_size(c.oid) + coalesce(pg_relation_size(nullif(c.reltoastrelid, 0)), 0)
+             END AS bytes,
+             concat(p.oid, '.', p.xmin, '.', CASE WHEN NOT p.puballtables THEN (
+               SELECT string_agg(concat(r.oid, '-', {schema_entry}, '-', i.xmin), '.' ORDER BY line.relid)
+               FROM (SELECT c.oid UNION SELECT relid FROM pg_partition_ancestors(c.oid)) line (relid)
+               JOIN pg_class member ON member.oid = line.relid
+               LEFT JOIN pg_publication_rel r ON r.prpubid = p.oid AND r.prrelid = line.relid
+               LEFT JOIN pg_inherits i ON i.inhrelid = line.relid AND member.relispartition
+             ) END) AS membership,
+             (SELECT ARRAY(SELECT attname::text FROM pg_attribute
+                           WHERE attrelid = c.oid AND attnum = ANY (i.indkey[0:i.indnkeyatts - 1])
+                           ORDER BY attnum)
+              FROM pg_index i
+              WHERE i.indrelid = c.oid AND i.indisunique AND i.indimmediate AND i.indisvalid
+                AND (i.indisprimary OR (i.indisreplident AND c.relreplident = 'i'))
+              ORDER BY i.indisreplident DESC LIMIT 1) AS unique_columns,
+             EXISTS (SELECT FROM pg_index i
+                     WHERE i.indrelid = c.oid AND i.indisreplident AND i.indisvalid) AS has_identity_index
+      FROM pg_class c
+      JOIN pg_namespace n ON n.oid = c.relnamespace
+      LEFT JOIN published t ON t.schemaname = n.nspname AND t.tablename = c.relname
+      LEFT JOIN pg_publication p ON p.pubname = ?
+      WHERE c.oid = ANY (?::bigint[]::oid[])
+      """;
+
+  private static final String SCHEMA_ENTRY =
+      "(SELECT oid FROM pg_publication_namespace WHERE pnpubid = p.oid AND pnnspid = member.relnamespace)";
+
+  private static final String COLUMNS =
+      """
+      SELECT attrelid, attname, attnum, atttypid, attgenerated <> '' AS is_generated,
+             CASE WHEN atttypid <> 'varchar'::regtype THEN atttypmod END AS modifier
+      FROM pg_attribute
+      WHERE attrelid = ANY (?::bigint[]::oid[]) AND attnum > 0 AND NOT attisdropped
+      ORDER BY attrelid, attnum
+      """;
+
+  private final Connections connections;
+  private final TypeCatalog types;
+
+  TableCatalog(Connections connections, TypeCatalog types) {
+    this.connections = connections;
+    this.types = types;
+  }
+
+  List<SourceTable> describe(Collection<TablePattern> patterns) {
+    try (Session session = connections.open()) {
+      int version = session.majorVersion();
+      Prerequisites.checkVersion(version);
+      session.begin();
+      long[] ids = matchingIds(session, patterns);
+      Map<Long, List<CatalogTable.Column>> columns =
+          session.query(COLUMNS, TableCatalog::column, ids).stream()
+              .collect(Collectors.groupingBy(CatalogTable.Column::tableId));
+      Map<Long, PgType> columnTypes =
+          types.load(
+              session,
+              columns.values().stream()
+                  .flatMap(List::stream)
+                  .map(CatalogTable.Column::typeId)
+                  .toList());
+      String sql =
+          TABLES.replace(
+              "{schema_entry}", version >= SCHEMA_PUBLICATIONS_SINCE ? SCHEMA_ENTRY : "''");
+      return session
+          .query(
+              sql,
+              row -> table(row, columns.getOrDefault(row.getLong("oid"), List.of()), version),
+              PUBLICATION,
+              PUBLICATION,
+              ids)
+          .stream()
+          .sorted(
+              Comparator.comparing((CatalogTable table) -> table.name().schema())
+                  .thenComparing(table -> table.name().name()))
+          .map(table -> table.describe(columnTypes))
+          .toList();
+    }
+  }
+
+  /** A view or a partitioned table counts only if a pattern names it outright. */
+  private static long[] matchingIds(Session session, Collection<TablePattern> patterns) {
+    record Candidate(long id, TableName name, boolean isOrdinary) {}
+    // LIKE reads "_" as any character, so it only narrows the search.
+    String[] roughNames =
+        patterns.stream()
+            .map(pattern -> pattern.name().replace('\\', '_'))
+            .distinct()
+            .toArray(String[]::new);
+    return session
+        .query(
+            NAMES,
+            row -> new Candidate(row.getLong("oid"), name(row), row.getBoolean("is_ordinary")),
+            (Object) roughNames)
+        .stream()
+        .filter(table ->
+            patterns.stream()
+                .anyMatch(pattern ->
+                    pattern.matches(table.name())
+                        && (table.isOrdinary() || !pattern.name().endsWith("%"))))
+        .mapToLong(Candidate::id)
+        .toArray();
+  }
+
+  private static TableName name(ResultSet row) throws SQLException {
+    return new TableName(row.getString("nspname"), row.getString("relname"));
+  }
+
+  private static CatalogTable.Column column(ResultSet row) throws SQLException {
+    return new CatalogTable.Column(
+        row.getLong("attrelid"),
+        row.getString("attname"),
+        row.getInt("attnum"),
+        row.getLong("atttypid"),
+        row.getInt("modifier"),
+        row.getBoolean("is_generated"));
+  }
+
+  private static CatalogTable table(ResultSet row, List<CatalogTable.Column> columns, int version)
+      throws SQLException {
+    List<String> listed = strings(row, "published_columns");
+    List<CatalogTable.Column> streamed = new ArrayList<>(columns);
+    streamed.removeIf(column -> listed != null && !listed.contains(column.name()));
+    streamed.removeIf(
+        column -> column.isGenerated() && (listed == null || version < GENERATED_COLUMNS_SINCE));
+    List<String> unique = strings(row, "unique_columns");
+    return new CatalogTable(
+        row.getLong("oid"),
+        name(row),
+        row.getString("relkind").charAt(0),
+        row.getBoolean("is_unlogged"),
+        row.getLong("bytes"),
+        columns,
+        unique == null ? List.of() : unique,
+        switch (row.getString("relreplident")) {
+          case "f" -> CatalogTable.Identity.WHOLE_ROW;
+          case "d" -> unique == null ? CatalogTable.Identity.NONE : CatalogTable.Identity.KEY;
+          case "i" ->
+              row.getBoolean("has_identity_index")
+                  ? CatalogTable.Identity.KEY
+                  : CatalogTable.Identity.NONE;
+          default -> CatalogTable.Identity.NONE;
+        },
+        new CatalogTable.Publication(
+            row.getBoolean("is_published"),
+            row.getBoolean("has_row_filter"),
+            streamed,
+            row.getString("membership")),
+        new CatalogTable.Access(
+            row.getString("role"),
+            row.getBoolean("may_use_schema"),
+            row.getBoolean("may_select"),
+            row.getBoolean("has_row_security")));
+  }
+
+  private static @Nullable List<String> strings(ResultSet row, String column) throws SQLException {
+    var array = row.getArray(column);
+    return array == null ? null : List.of((String[]) array.getArray());
+  }
+}
