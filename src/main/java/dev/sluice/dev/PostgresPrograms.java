@@ -30,7 +30,7 @@ final class PostgresPrograms {
     for (Path folder : candidateFolders()) {
       if (Stream.of("initdb", "pg_ctl", "postgres")
           .allMatch(program -> Files.isExecutable(folder.resolve(program)))) {
-        return new PostgresPrograms(folder.toAbsolutePath());
+        return new PostgresPrograms(folder.resolve("initdb").toRealPath().resolveSibling(""));
       }
     }
     throw new IllegalStateException(

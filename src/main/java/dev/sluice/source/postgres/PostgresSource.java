@@ -111,7 +111,7 @@ public final class PostgresSource implements Source {
 
   @Override
   public Function<SourceRow, Row> decoder(TableShape table, ValueFormat format) {
-    return new RowDecoder(types.of(table), format);
+    return new RowDecoder(types.of(table), format, connections);
   }
 
   @Override

@@ -11,8 +11,18 @@ import java.util.function.Function;
 final class RowDecoder implements Function<SourceRow, Row> {
   private final ValueReader[] readers;
 
-  RowDecoder(List<PgType> types, ValueFormat format) {
-    readers = types.stream().map(type -> ValueReader.of(type, format)).toArray(ValueReader[]::new);
+  RowDecoder(List<PgType> types, ValueFormat format, Connections connections) {
+    readers =
+        types.stream().map(type -> reader(type, format, connections)).toArray(ValueReader[]::new);
+  }
+
+  private static ValueReader reader(PgType type, ValueFormat format, Connections connections) {
+    if (format.customTypes() || !ZonedText.appliesTo(type)) {
+      return ValueReader.of(type, format);
+    }
+    try (Session session = connections.open()) {
+      return ZonedText.forDatabase(session);
+    }
   }
 
   @Override

@@ -1,0 +1,116 @@
+package dev.sluice.source.postgres;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.sluice.plan.TablePattern;
+import dev.sluice.source.SourceTable;
+import java.sql.SQLException;
+import java.util.List;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class CatalogTest {
+  @AutoClose private final SourceFixture fixture = new SourceFixture();
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          ADD PRIMARY KEY (b, a)                                                    | ab | ab
+          ADD PRIMARY KEY (b) INCLUDE (a)                                           | b  | b
+          ADD PRIMARY KEY (a) DEFERRABLE                                            | '' | ''
+          ADD PRIMARY KEY (a) DEFERRABLE, REPLICA IDENTITY FULL                     | '' | abc
+          ADD PRIMARY KEY (a), REPLICA IDENTITY FULL                                | a  | abc
+          ADD PRIMARY KEY (a), REPLICA IDENTITY NOTHING                             | a  | ''
+          ADD PRIMARY KEY (a), REPLICA IDENTITY USING INDEX by_c                    | c  | c
+          REPLICA IDENTITY USING INDEX by_c; DROP INDEX by_c                        | '' | ''
+          REPLICA IDENTITY DEFAULT                                                  | '' | ''
+          ADD g int GENERATED ALWAYS AS (a) STORED, DROP b, REPLICA IDENTITY FULL   | '' | ac
+          """)
+  void catalogAndStreamAgreeOnIdentity(String change, String key, String identity) {
+    fixture.execute(
+        "CREATE TABLE t (a int, b int DEFAULT 2, c int NOT NULL); CREATE UNIQUE INDEX by_c ON t (c); ALTER TABLE t "
+            + change);
+    SourceTable table = fixture.table("t");
+    assertThat(String.join("", table.key())).isEqualTo(key);
+    assertThat(String.join("", table.shape().identityColumns())).isEqualTo(identity);
+    fixture.startStream();
+    fixture.execute("INSERT INTO t (a, c) VALUES (1, 3)");
+    assertThat(fixture.changes().getFirst().table()).isEqualTo(table.shape());
+  }
+
+  @Test
+  void patternsMatchOrdinaryTablesAndExplainTheOthers() {
+    fixture.execute(
+        """
+        CREATE TABLE events (id int PRIMARY KEY) PARTITION BY HASH (id);
+        CREATE TABLE events_1 PARTITION OF events FOR VALUES WITH (MODULUS 2, REMAINDER 1);
+        CREATE TABLE events_0 PARTITION OF events FOR VALUES WITH (MODULUS 2, REMAINDER 0);
+        CREATE VIEW events_view AS SELECT 1; CREATE TABLE eventsx (); CREATE UNLOGGED TABLE scratch ();
+        CREATE SCHEMA "tenant ""a"; CREATE TABLE "tenant ""a"."b\\c?" ();
+        DROP PUBLICATION powersync; CREATE PUBLICATION powersync FOR TABLE events, TABLES IN SCHEMA "tenant ""a"
+        """);
+    assertThat(
+            fixture.source.describe(
+                List.of(
+                    new TablePattern("public", "events_%"), new TablePattern("tenant%", "b\\c?"))))
+        .allMatch(SourceTable::streamed)
+        .extracting(table -> table.shape().name().name())
+        .containsExactly("events_0", "events_1", "b\\c?");
+    assertThat(fixture.source.describe(List.of())).isEmpty();
+    assertNotStreamed("events", "FROM \"events_%\" AS \"events\"");
+    assertNotStreamed("events_view", "is a view");
+    assertNotStreamed("scratch", "SET LOGGED");
+  }
+
+  private void assertNotStreamed(String name, String advice) {
+    SourceTable table = fixture.table(name);
+    assertThat(table.streamed()).isFalse();
+    assertThat(table.problems().getFirst().message()).contains(advice);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          true  | ALTER PUBLICATION powersync DROP TABLE parent; ALTER PUBLICATION powersync ADD TABLE parent
+          true  | ALTER TABLE parent DETACH PARTITION t; ALTER TABLE parent ATTACH PARTITION t DEFAULT
+          true  | DROP PUBLICATION powersync; CREATE PUBLICATION powersync FOR TABLE parent
+          true  | ALTER PUBLICATION powersync SET (publish = insert)
+          true  | ALTER TABLE parent DROP note, ADD note varchar(5)
+          true  | ALTER TABLE parent ALTER price TYPE numeric(5, 3)
+          true  | ALTER TYPE pair ADD ATTRIBUTE b int
+          false | ALTER TABLE parent ALTER note TYPE varchar(9), ALTER price SET NOT NULL
+          false | CREATE TABLE other (); ALTER PUBLICATION powersync ADD TABLE other
+          false | CREATE INDEX ON t (price); GRANT SELECT ON t TO PUBLIC; ANALYZE t; TRUNCATE t
+          false | VACUUM FULL t
+          """)
+  void revisionChangesWhenRowsMayHaveChangedUnseen(boolean changes, String script) {
+    fixture.execute(
+        """
+        CREATE TYPE pair AS (a int);
+        CREATE TABLE parent (id int PRIMARY KEY, price numeric(5, 2), p pair[], note varchar(5)) PARTITION BY LIST (id);
+        CREATE TABLE t PARTITION OF parent DEFAULT;
+        DROP PUBLICATION powersync; CREATE PUBLICATION powersync FOR TABLE parent
+        """);
+    SourceTable before = fixture.table("t");
+    fixture.execute(script);
+    SourceTable after = fixture.table("t");
+    assertThat(after.shape()).isEqualTo(before.shape());
+    assertThat(!after.revision().equals(before.revision())).isEqualTo(changes);
+  }
+
+  @Test
+  void sizeIsKnownWithoutStatisticsAndALockedTableHoldsNothingUp() throws SQLException {
+    fixture.execute(
+        "CREATE TABLE t AS SELECT repeat('x', 1000) AS body FROM generate_series(1, 1000)");
+    assertThat(fixture.table("t").estimatedBytes()).isBetween(1_000_000L, 2_000_000L);
+    try (var _ = fixture.begin("LOCK TABLE t")) {
+      assertThat(fixture.table("t").streamed()).isTrue();
+    }
+  }
+}
