@@ -44,7 +44,7 @@ public final class BoundProjection {
     switch (projection.payload()) {
       case ClientRow row -> {
         outputTable = row.table() == null ? table.name() : row.table();
-        encoder = new RowEncoder(row.fields(), binder);
+        encoder = new RowEncoder(row, binder);
         lookupValues = List.of();
       }
       case LookupValues lookup -> {

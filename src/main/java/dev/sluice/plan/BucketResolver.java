@@ -67,6 +67,7 @@ public final class BucketResolver {
    * reported with their stream.
    *
    * @throws TooManyBucketsException if the request is past a limit
+   * @throws UnusableRequestException if it is a bucket definition that meets malformed data
    */
   public static Resolution resolve(
       SyncPlan plan, SyncRequest request, LookupReader lookups, int maxBuckets) {
@@ -111,12 +112,14 @@ public final class BucketResolver {
   private void start(
       SyncStream stream, Subscription subscription, Reason reason, List<StreamError> errors) {
     Integer override = subscription.overridePriority();
-    int priority = override == null ? stream.priority() : override;
+
     List<Reason> reasons = List.of(reason);
     matcher.useSubscription(subscription.parametersJson());
     String failure = null;
     for (Querier querier : stream.queriers()) {
-      var run = new Run(stream.name(), querier, priority, reasons);
+      var run =
+          new Run(
+              stream.name(), querier, override == null ? querier.priority() : override, reasons);
       runs.add(run);
       try {
         matcher.forEachMatch(
@@ -131,6 +134,11 @@ public final class BucketResolver {
         release(run);
         failure = e.getMessage();
       }
+    }
+    if (failure != null && stream.errorsFailRequest()) {
+      throw new UnusableRequestException(
+          "The bucket definition %s could not evaluate the request's parameters or claims. %s"
+              .formatted(stream.name(), failure));
     }
     if (failure != null) {
       errors.add(

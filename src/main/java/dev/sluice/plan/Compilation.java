@@ -1,6 +1,10 @@
 package dev.sluice.plan;
 
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -8,5 +12,23 @@ import org.jspecify.annotations.Nullable;
  *
  * @param plan null exactly when a diagnostic is fatal
  * @param diagnostics in the order of the file
+ * @param filterPositions where the SQL of each snapshot filter is written
  */
-public record Compilation(@Nullable SyncPlan plan, List<Diagnostic> diagnostics) {}
+public record Compilation(
+    @Nullable SyncPlan plan,
+    List<Diagnostic> diagnostics,
+    Map<SnapshotFilter, Position> filterPositions) {
+  public Compilation {
+    plan = diagnostics.stream().anyMatch(Diagnostic::fatal) ? null : plan;
+    diagnostics =
+        diagnostics.stream().sorted(Comparator.comparingInt(Diagnostic::startOffset)).toList();
+    filterPositions = Map.copyOf(filterPositions);
+  }
+
+  /** Adds what the source database had to say about one of the plan's snapshot filters. */
+  public Compilation withDiagnostic(SnapshotFilter filter, boolean fatal, String message) {
+    var all = new ArrayList<>(diagnostics);
+    all.add(Diagnostic.at(Objects.requireNonNull(filterPositions.get(filter)), fatal, message));
+    return new Compilation(plan, all, filterPositions);
+  }
+}

@@ -8,4 +8,46 @@ package dev.sluice.plan;
  * @param line counted from 1, as is {@code column}
  */
 public record Diagnostic(
-    boolean fatal, String message, int startOffset, int endOffset, int line, int column) {}
+    boolean fatal, String message, int startOffset, int endOffset, int line, int column) {
+  /** How much of a long line is shown on each side of the caret. */
+  private static final int CONTEXT_CHARS = 100;
+
+  static Diagnostic at(Position position, boolean fatal, String message) {
+    return new Diagnostic(
+        fatal,
+        message + suffix(position.line(), position.column()),
+        position.startOffset(),
+        position.endOffset(),
+        position.line(),
+        position.column());
+  }
+
+  private static String suffix(int line, int column) {
+    return " (line " + line + ", column " + column + ")";
+  }
+
+  /** The message as a compiler prints it, above its line of the YAML with the place marked. */
+  public String render(String fileName, String yaml) {
+    int from = startOffset - Math.min(column - 1, CONTEXT_CHARS);
+    String shown =
+        yaml.substring(from, Math.min(yaml.length(), startOffset + CONTEXT_CHARS))
+            .lines()
+            .findFirst()
+            .orElse("")
+            .replaceAll("\\p{Cntrl}", " ");
+    int before = Math.min(startOffset - from, shown.length());
+    int marked = shown.codePointCount(before, Math.min(endOffset - from, shown.length()));
+    return "%s:%d:%d: %s: %s\n %d | %s\n %s | %s%s"
+        .formatted(
+            fileName,
+            line,
+            column,
+            fatal ? "error" : "warning",
+            message.replace(suffix(line, column), ""),
+            line,
+            shown,
+            " ".repeat(Integer.toString(line).length()),
+            " ".repeat(shown.codePointCount(0, before)),
+            "^".repeat(Math.max(1, marked)));
+  }
+}

@@ -6,6 +6,7 @@ import dev.sluice.sql.Expr;
 import dev.sluice.sql.Json;
 import dev.sluice.sql.JsonWriter;
 import dev.sluice.sql.Key;
+import dev.sluice.sql.Operator;
 import dev.sluice.sql.Scope;
 import dev.sluice.sql.Value;
 import java.util.ArrayList;
@@ -69,10 +70,16 @@ abstract class Matcher implements Scope {
     Value[] values = new Value[expressions.size()];
     for (int i = 0; i < values.length; i++) {
       values[i] = expressions.get(i).evaluate(this);
-      if (!Key.canHold(values[i])) {
+      if (!Key.canHold(values[i]) && !isKeptNull(values[i], expressions.get(i))) {
         return null;
       }
     }
     return Key.of(values, scratch);
+  }
+
+  private static boolean isKeptNull(Value value, Expr expr) {
+    return value instanceof Value.Null
+        && expr instanceof Expr.Call call
+        && call.operator() == Operator.KEEP_NULL;
   }
 }

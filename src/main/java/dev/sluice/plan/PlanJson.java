@@ -10,6 +10,7 @@ import dev.sluice.plan.Selection.Expansion;
 import dev.sluice.sql.EvaluationException;
 import dev.sluice.sql.Json;
 import dev.sluice.sql.Value;
+import java.util.List;
 
 /**
  * The stored form of a plan. It outlives the code that wrote it, so every name is spelled out here.
@@ -27,6 +28,9 @@ public final class PlanJson {
         .putObjects("families", plan.families(), PlanJson::writeFamily)
         .putObjects("lookups", plan.lookups(), PlanJson::writeProjection)
         .putObjects("streams", plan.streams(), PlanJson::writeStream)
+        .putObjects("events", plan.events(), PlanJson::writeEvent)
+        .put("event_sql", writeEventSql(plan.eventSql()))
+        .putObjects("snapshot_filters", plan.snapshotFilters(), PlanJson::writeSnapshotFilter)
         .json()
         .toText()
         .toString();
@@ -50,10 +54,81 @@ public final class PlanJson {
           "The stored plan has format version %d, but this Sluice reads version %d. Upgrade Sluice, or deploy the sync config again."
               .formatted(version, VERSION));
     }
+    EventSql eventSql = readEventSql(plan.object("event_sql"));
     return new SyncPlan(
         plan.objects("families", PlanJson::readFamily),
         plan.objects("lookups", PlanJson::readProjection),
-        plan.objects("streams", PlanJson::readStream));
+        plan.objects("streams", PlanJson::readStream),
+        plan.has("events")
+            ? plan.objects("events", PlanJson::readEvent)
+            : EventCompiler.compile(eventSql),
+        eventSql,
+        plan.has("snapshot_filters")
+            ? plan.objects("snapshot_filters", PlanJson::readSnapshotFilter)
+            : List.of());
+  }
+
+  private static StoredObject writeEvent(EventDefinition event) {
+    return new StoredObject()
+        .put("name", event.name())
+        .putObjects("payloads", event.payloads(), PlanJson::writeProjection);
+  }
+
+  private static EventDefinition readEvent(StoredObject event) {
+    return new EventDefinition(
+        event.text("name"), event.objects("payloads", PlanJson::readProjection));
+  }
+
+  private static StoredObject writeEventSql(EventSql sql) {
+    return new StoredObject()
+        .put("default_schema", sql.options().defaultSchema())
+        .put("format", writeFormat(sql.options().format()))
+        .put("fixed_json_extract", sql.options().fixedJsonExtract())
+        .putObjects(
+            "definitions",
+            sql.definitions(),
+            event ->
+                new StoredObject()
+                    .put("name", event.name())
+                    .putObjects(
+                        "payloads",
+                        event.payloads(),
+                        query -> new StoredObject().put("sql", query)));
+  }
+
+  private static EventSql readEventSql(StoredObject sql) {
+    return new EventSql(
+        new Options(
+            sql.text("default_schema"),
+            readFormat(sql.object("format")),
+            sql.flag("fixed_json_extract")),
+        sql.objects(
+            "definitions",
+            event ->
+                new EventSql.Definition(
+                    event.text("name"), event.objects("payloads", query -> query.text("sql")))));
+  }
+
+  private static StoredObject writeSnapshotFilter(SnapshotFilter filter) {
+    return new StoredObject().put("pattern", filter.pattern()).put("sql", filter.sql());
+  }
+
+  private static SnapshotFilter readSnapshotFilter(StoredObject filter) {
+    return new SnapshotFilter(filter.text("pattern"), filter.text("sql"));
+  }
+
+  private static StoredObject writeFormat(ValueFormat format) {
+    return new StoredObject()
+        .put("iso_timestamps", format.isoTimestamps())
+        .put("max_fraction_digits", format.maxFractionDigits())
+        .put("custom_types", format.customTypes());
+  }
+
+  private static ValueFormat readFormat(StoredObject format) {
+    return new ValueFormat(
+        format.flag("iso_timestamps"),
+        format.integer("max_fraction_digits"),
+        format.flag("custom_types"));
   }
 
   private static StoredObject writeFamily(Family family) {
@@ -70,9 +145,7 @@ public final class PlanJson {
     return new StoredObject()
         .put("schema", projection.table().schema())
         .put("table", projection.table().name())
-        .put("iso_timestamps", projection.format().isoTimestamps())
-        .put("max_fraction_digits", projection.format().maxFractionDigits())
-        .put("custom_types", projection.format().customTypes())
+        .put("format", writeFormat(projection.format()))
         .put("selection", writeSelection(projection.selection()))
         .putObjects("keys", projection.keys(), ExprJson::write)
         .put("payload", writePayload(projection.payload()));
@@ -81,10 +154,7 @@ public final class PlanJson {
   private static RowProjection readProjection(StoredObject projection) {
     return new RowProjection(
         new TablePattern(projection.text("schema"), projection.text("table")),
-        new ValueFormat(
-            projection.flag("iso_timestamps"),
-            projection.integer("max_fraction_digits"),
-            projection.flag("custom_types")),
+        readFormat(projection.object("format")),
         readSelection(projection.object("selection")),
         projection.objects("keys", ExprJson::read),
         readPayload(projection.object("payload")));
@@ -119,6 +189,7 @@ public final class PlanJson {
       case ClientRow row ->
           (row.table() == null ? stored : stored.put("table", row.table()))
               .put("type", "client_row")
+              .put("legacy", row.legacy())
               .putObjects("fields", row.fields(), PlanJson::writeField);
       case LookupValues lookup ->
           stored
@@ -132,7 +203,8 @@ public final class PlanJson {
       case "client_row" ->
           new ClientRow(
               payload.has("table") ? payload.text("table") : null,
-              payload.objects("fields", PlanJson::readField));
+              payload.objects("fields", PlanJson::readField),
+              payload.flag("legacy"));
       case "lookup_values" -> new LookupValues(payload.objects("values", ExprJson::read));
       default -> throw StoredObject.damaged("a kind of payload");
     };
@@ -161,7 +233,7 @@ public final class PlanJson {
     return new StoredObject()
         .put("name", stream.name())
         .put("auto_subscribe", stream.autoSubscribe())
-        .put("priority", stream.priority())
+        .put("errors_fail_request", stream.errorsFailRequest())
         .putObjects("queriers", stream.queriers(), PlanJson::writeQuerier);
   }
 
@@ -169,13 +241,14 @@ public final class PlanJson {
     return new SyncStream(
         stream.text("name"),
         stream.flag("auto_subscribe"),
-        stream.integer("priority"),
+        stream.flag("errors_fail_request"),
         stream.objects("queriers", PlanJson::readQuerier));
   }
 
   private static StoredObject writeQuerier(Querier querier) {
     return new StoredObject()
         .put("family", querier.family())
+        .put("priority", querier.priority())
         .put("selection", writeSelection(querier.selection()))
         .putObjects("values", querier.values(), ExprJson::write)
         .putObjects("steps", querier.steps(), PlanJson::writeStep);
@@ -184,6 +257,7 @@ public final class PlanJson {
   private static Querier readQuerier(StoredObject querier) {
     return new Querier(
         querier.integer("family"),
+        querier.integer("priority"),
         readSelection(querier.object("selection")),
         querier.objects("values", ExprJson::read),
         querier.objects("steps", PlanJson::readStep));

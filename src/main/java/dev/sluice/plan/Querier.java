@@ -9,10 +9,14 @@ import java.util.List;
  * tuples are carried along so that values which came from one row stay together.
  *
  * @param family an index in {@link SyncPlan#families}
+ * @param priority from 0, the most urgent, to 3
  * @param selection the gates, and the request's arrays to go through
  * @param values the first tuple, for each match of the selection
  */
-public record Querier(int family, Selection selection, List<Expr> values, List<Step> steps) {
+public record Querier(
+    int family, int priority, Selection selection, List<Expr> values, List<Step> steps) {
+  static final int LEAST_URGENT = 3;
+
   public Querier {
     values = List.copyOf(values);
     steps = List.copyOf(steps);

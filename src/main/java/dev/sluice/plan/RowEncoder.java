@@ -6,10 +6,12 @@ import dev.sluice.sql.Casts;
 import dev.sluice.sql.Expr;
 import dev.sluice.sql.JsonWriter;
 import dev.sluice.sql.Key;
+import dev.sluice.sql.Operator;
 import dev.sluice.sql.Scope;
 import dev.sluice.sql.Value;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.LinkedHashMap;
 import java.util.List;
 
 /**
@@ -31,8 +33,11 @@ final class RowEncoder {
   private final boolean hasRepeats;
   private JsonWriter out = new JsonWriter(USUAL_BYTES);
 
-  RowEncoder(List<Field> fields, ColumnBinder binder) {
-    List<NamedField> named = spellOut(fields, binder.columns());
+  RowEncoder(RowProjection.ClientRow row, ColumnBinder binder) {
+    List<NamedField> named =
+        row.legacy()
+            ? spellOutLegacy(row.fields(), binder.columns())
+            : spellOut(row.fields(), binder.columns());
     var names = new ArrayList<String>();
     expressions = new Expr[named.size()];
     labels = new byte[named.size()][];
@@ -63,6 +68,26 @@ final class RowEncoder {
       }
     }
     return named;
+  }
+
+  /** Here {@code *} skips names that start with an underscore, and replaces only a NULL. */
+  private static List<NamedField> spellOutLegacy(List<Field> fields, List<String> columns) {
+    var values = new LinkedHashMap<String, Expr>();
+    for (Field field : fields) {
+      for (NamedField one : spellOut(List.of(field), columns)) {
+        if (field instanceof NamedField) {
+          values.put(one.name(), one.value());
+        } else if (!one.name().startsWith("_")) {
+          values.merge(
+              one.name(),
+              one.value(),
+              (earlier, column) -> Expr.call(Operator.IFNULL, earlier, column));
+        }
+      }
+    }
+    return values.entrySet().stream()
+        .map(value -> new NamedField(value.getKey(), value.getValue()))
+        .toList();
   }
 
   Output encode(Key key, Scope row) {

@@ -23,8 +23,10 @@ public record RowProjection(
    * A row for clients.
    *
    * @param table the name that clients see, or null for the name of the table that matched
+   * @param legacy whether {@code *} and repeated names follow the rules from before edition 3
    */
-  public record ClientRow(@Nullable String table, List<Field> fields) implements Payload {
+  public record ClientRow(@Nullable String table, List<Field> fields, boolean legacy)
+      implements Payload {
     public ClientRow {
       fields = List.copyOf(fields);
     }
@@ -47,5 +49,10 @@ public record RowProjection(
   /** Prepares this for the rows of one table, whose values come in the order of {@code columns}. */
   public BoundProjection bind(TableName table, List<String> columns) {
     return new BoundProjection(this, table, columns);
+  }
+
+  RowProjection withFilter(Expr filter) {
+    return new RowProjection(
+        table, format, new Selection(filter, selection.expansions()), keys, payload);
   }
 }

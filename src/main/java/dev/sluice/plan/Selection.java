@@ -27,6 +27,10 @@ public record Selection(Expr filter, List<Expansion> expansions) {
     return 2 * expansion + 1;
   }
 
+  static int expansionOf(int slot) {
+    return slot / 2;
+  }
+
   int slotCount() {
     return keySlot(expansions.size());
   }

@@ -15,4 +15,25 @@ public record TablePattern(String schema, String name) {
   public boolean hasWildcard() {
     return schema.endsWith("%") || name.endsWith("%");
   }
+
+  /** Whether some table matches both. */
+  boolean overlaps(TablePattern other) {
+    return (covers(schema, other.schema) || covers(other.schema, schema))
+        && (covers(name, other.name) || covers(other.name, name));
+  }
+
+  /** Whether this matches every table that the other does. */
+  boolean covers(TablePattern other) {
+    return covers(schema, other.schema) && covers(name, other.name);
+  }
+
+  private static boolean covers(String pattern, String other) {
+    return other.endsWith("%")
+        ? pattern.endsWith("%") && matches(pattern, other.substring(0, other.length() - 1))
+        : matches(pattern, other);
+  }
+
+  String describe() {
+    return schema + "." + name;
+  }
 }

@@ -2,7 +2,7 @@ package dev.sluice.sql;
 
 import dev.sluice.sql.Value.Int;
 
-/** The four operations. Integers stay integers until they overflow, and x / 0 is NULL. */
+/** Arithmetic. Integers stay integers until they overflow, and x / 0 is NULL. */
 final class Arithmetic {
   private Arithmetic() {}
 
@@ -39,5 +39,24 @@ final class Arithmetic {
           case MULTIPLY -> left * right;
           default -> left / right;
         });
+  }
+
+  /** Works on the whole parts of its operands, and gives a real if either was one. */
+  static Value remainder(Value left, Value right) {
+    long divisor = Casts.toInteger(right);
+    if (divisor == 0) {
+      return Value.NULL;
+    }
+    long remainder = Casts.toInteger(left) % divisor;
+    return Casts.toNumeric(left) instanceof Int && Casts.toNumeric(right) instanceof Int
+        ? new Int(remainder)
+        : Casts.of((double) remainder);
+  }
+
+  /** Anything but an integer gives a real. */
+  static Value absolute(Value value) {
+    return value instanceof Int integer && integer.value() != Long.MIN_VALUE
+        ? new Int(Math.abs(integer.value()))
+        : Casts.of(Math.abs(Casts.toReal(value)));
   }
 }

@@ -21,11 +21,15 @@ final class CanonicalForm {
   private CanonicalForm() {}
 
   static Expr call(Operator operator, List<Expr> arguments) {
+    if (operator == Operator.IS && arguments.contains(Literal.NULL)) {
+      return new Call(
+          Operator.IS_NULL, List.of(arguments.get(1 - arguments.indexOf(Literal.NULL))));
+    }
     return new Call(
         operator,
         switch (operator) {
           case AND, OR -> flatten(operator, arguments);
-          case EQUAL, NOT_EQUAL -> sorted(arguments);
+          case EQUAL, NOT_EQUAL, IS -> sorted(arguments);
           default -> arguments;
         });
   }

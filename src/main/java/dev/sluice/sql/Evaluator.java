@@ -22,9 +22,15 @@ final class Evaluator {
       case CASE, IIF -> firstThatHolds(arguments, scope);
       case CASE_OF -> firstThatMatches(arguments, scope);
       case IN_LIST -> inList(arguments, scope);
-      case IFNULL -> {
+      case IFNULL, COALESCE, KEEP_NULL -> firstNotNull(arguments, scope);
+      case NULLIF -> {
         Value first = arguments.get(0).evaluate(scope);
-        yield first instanceof Value.Null ? arguments.get(1).evaluate(scope) : first;
+        yield Comparison.equal(first, arguments.get(1).evaluate(scope)) ? NULL : first;
+      }
+      case IS -> {
+        Value left = arguments.get(0).evaluate(scope);
+        Value right = arguments.get(1).evaluate(scope);
+        yield Casts.of((isUnknown(left) && isUnknown(right)) || Comparison.equal(left, right));
       }
       case JSON_TEXT,
           JSON_VALUE,
@@ -57,9 +63,20 @@ final class Evaluator {
       case NOT -> not(a);
       case EQUAL, NOT_EQUAL, LESS, LESS_OR_EQUAL -> compare(operator, a, b);
       case ADD, SUBTRACT, MULTIPLY, DIVIDE -> Arithmetic.apply(operator, a, b);
+      case REMAINDER -> Arithmetic.remainder(a, b);
+      case ABS -> Arithmetic.absolute(a);
+      case TRIM, LTRIM, RTRIM ->
+          TextFunctions.trim(
+              a,
+              count > 1 ? Casts.toText(b).toString() : " ",
+              operator != Operator.RTRIM,
+              operator != Operator.LTRIM);
+      case REPLACE -> TextFunctions.replace(a, b, c);
+      case ARRAY_OR_ERROR -> JsonFunctions.requireArray(a);
+      case ARRAY_OR_NULL -> JsonFunctions.isArray(a) ? a : NULL;
       case CONCAT -> TextFunctions.concat(Casts.toText(a), Casts.toText(b));
-      case IN_JSON -> Casts.of(JsonFunctions.contains(b, a, false));
-      case IN_JSON_ARRAY -> Casts.of(JsonFunctions.contains(b, a, true));
+      case IN_JSON -> Casts.of(JsonFunctions.contains(b, a));
+      case IN_JSON_ARRAY -> Casts.of(JsonFunctions.contains(JsonFunctions.requireArray(b), a));
       case OVERLAPS -> Casts.of(JsonFunctions.overlap(a, b));
       case TO_TEXT -> Casts.toText(a);
       case TO_INTEGER -> new Int(Casts.toInteger(a));
@@ -130,6 +147,14 @@ final class Evaluator {
     Value above = compare(Operator.LESS_OR_EQUAL, arguments.get(1).evaluate(scope), subject);
     Value below = compare(Operator.LESS_OR_EQUAL, subject, arguments.get(2).evaluate(scope));
     return isTrue(above) || isTrue(not(below)) ? below : above;
+  }
+
+  private static Value firstNotNull(List<Expr> arguments, Scope scope) {
+    Value value = NULL;
+    for (int i = 0; i < arguments.size() && value instanceof Value.Null; i++) {
+      value = arguments.get(i).evaluate(scope);
+    }
+    return value;
   }
 
   private static Value firstThatHolds(List<Expr> arguments, Scope scope) {

@@ -98,12 +98,22 @@ final class JsonFunctions {
     return entries;
   }
 
-  static boolean contains(Value document, Value wanted, boolean arrayOnly) {
-    Json json = parseCollection(document);
-    if (arrayOnly && !(json instanceof Json.Array)) {
-      throw new EvaluationException("The right side of NOT IN is JSON, but not an array.");
+  /** Text that opens like an array is left for its reader to parse. Other text must be JSON. */
+  static boolean isArray(Value value) {
+    return value instanceof Text text
+        && ((text.length() > 0 && text.utf8()[text.offset()] == '[')
+            || Json.parse(text) instanceof Json.Array);
+  }
+
+  static Value requireArray(Value value) {
+    if (!isArray(value)) {
+      throw new EvaluationException("Expected a JSON array, but found another kind of value.");
     }
-    for (Entry entry : entries(json)) {
+    return value;
+  }
+
+  static boolean contains(Value document, Value wanted) {
+    for (Entry entry : each(document)) {
       if (Comparison.equal(entry.value(), wanted)) {
         return true;
       }

@@ -1,5 +1,8 @@
 package dev.sluice.sql;
 
+import java.util.Arrays;
+import java.util.Map;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Every operator and scalar function. Stored plans hold the ids, so an id never changes. */
@@ -12,6 +15,7 @@ public enum Operator {
   LESS("<"),
   LESS_OR_EQUAL("<="),
   BETWEEN("between"),
+  IS("is"),
   IS_NULL("is_null"),
   IS_TRUE("is_true"),
   IS_FALSE("is_false"),
@@ -26,10 +30,17 @@ public enum Operator {
   /** Membership in a document that must be an array. */
   IN_JSON_ARRAY("in_json_array"),
   OVERLAPS("&&"),
+  /** Its operand, which must be a JSON array. */
+  ARRAY_OR_ERROR("array_or_error"),
+  /** Its operand if that is a JSON array, and NULL for any other well-formed value. */
+  ARRAY_OR_NULL("array_or_null"),
+  /** Its operand. It marks a part of a key where NULL is a value like any other. */
+  KEEP_NULL("keep_null"),
   ADD("+"),
   SUBTRACT("-"),
   MULTIPLY("*"),
   DIVIDE("/"),
+  REMAINDER("%"),
   CONCAT("||"),
   TO_TEXT("to_text"),
   TO_INTEGER("to_integer"),
@@ -56,6 +67,13 @@ public enum Operator {
   UUID_BLOB("uuid_blob", 1, 1),
   TYPEOF("typeof", 1, 1),
   IFNULL("ifnull", 2, 2),
+  COALESCE("coalesce", 2, 100),
+  NULLIF("nullif", 2, 2),
+  ABS("abs", 1, 1),
+  TRIM("trim", 1, 2),
+  LTRIM("ltrim", 1, 2),
+  RTRIM("rtrim", 1, 2),
+  REPLACE("replace", 3, 3),
   IIF("iif", 3, 3),
   UNIXEPOCH("unixepoch", 1, 3),
   DATETIME("datetime", 1, 3),
@@ -63,6 +81,9 @@ public enum Operator {
   ST_Y("st_y", 1, 1),
   ST_ASTEXT("st_astext", 1, 1),
   ST_ASGEOJSON("st_asgeojson", 1, 1);
+
+  private static final Map<String, Operator> BY_ID =
+      Arrays.stream(values()).collect(Collectors.toMap(Operator::id, operator -> operator));
 
   private final String id;
   private final int minArguments;
@@ -81,12 +102,7 @@ public enum Operator {
   }
 
   public static @Nullable Operator withId(String id) {
-    for (Operator operator : values()) {
-      if (operator.id.equals(id)) {
-        return operator;
-      }
-    }
-    return null;
+    return BY_ID.get(id);
   }
 
   public String id() {

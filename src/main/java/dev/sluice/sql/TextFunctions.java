@@ -87,6 +87,31 @@ final class TextFunctions {
     return index < 0 ? 0 : text.codePointCount(0, index) + 1;
   }
 
+  static Text trim(Value value, String characters, boolean atStart, boolean atEnd) {
+    String text = Casts.toText(value).toString();
+    int from = 0;
+    int to = text.length();
+    while (atStart && from < to && characters.indexOf(text.codePointAt(from)) >= 0) {
+      from = text.offsetByCodePoints(from, 1);
+    }
+    while (atEnd && from < to && characters.indexOf(text.codePointBefore(to)) >= 0) {
+      to = text.offsetByCodePoints(to, -1);
+    }
+    return Text.of(text.substring(from, to));
+  }
+
+  static Text replace(Value value, Value target, Value replacement) {
+    String text = Casts.toText(value).toString();
+    String from = Casts.toText(target).toString();
+    if (from.isEmpty()) {
+      return Text.of(text);
+    }
+    String to = Casts.toText(replacement).toString();
+    long matches = ((long) text.length() - text.replace(from, "").length()) / from.length();
+    checkResultSize(text.length() + matches * (to.length() - from.length()));
+    return Text.of(text.replace(from, to));
+  }
+
   static Text hex(Value value) {
     byte[] bytes = Casts.toBytes(value);
     checkResultSize(2L * bytes.length);

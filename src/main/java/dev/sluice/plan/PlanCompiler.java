@@ -1,0 +1,138 @@
+package dev.sluice.plan;
+
+import dev.sluice.sql.Span;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Compiles a sync config. Every dialect takes the same path: its SQL is parsed, resolved into
+ * sources and a {@link Condition}, multiplied out into {@link Branch branches}, and planned as row
+ * projections and queriers. A fault ends at most one query, so one pass reports them all.
+ */
+public final class PlanCompiler {
+  private final YamlFields root;
+  private final int edition;
+  private final Context context;
+  private final Diagnostics diagnostics;
+  private final PlanBuilder plan = new PlanBuilder();
+
+  private PlanCompiler(YamlFields root, int edition, Context context) {
+    this.root = root;
+    this.edition = edition;
+    this.context = context;
+    this.diagnostics = context.diagnostics();
+  }
+
+  public static Compilation compile(String yaml, String defaultSchema) {
+    return compile(yaml, defaultSchema, null);
+  }
+
+  /**
+   * Also warns of tables and columns that the source lacks.
+   *
+   * @param columns those of each table in the source, or null to check nothing against it
+   */
+  public static Compilation compile(
+      String yaml, String defaultSchema, @Nullable Map<TableName, List<String>> columns) {
+    if (yaml.length() > YamlDocument.MAX_CHARS) {
+      String message =
+          "The sync config is larger than the limit of " + YamlDocument.MAX_CHARS + " characters.";
+      return new Compilation(
+          null, List.of(Diagnostic.at(new Position(0, 0, 1, 1), true, message)), Map.of());
+    }
+    var diagnostics = new Diagnostics(yaml);
+    var budget = new Budget();
+    try {
+      YamlNode document = new YamlDocument(yaml, diagnostics, budget).root();
+      if (document != null) {
+        YamlFields root =
+            document.fields(
+                "config",
+                "streams",
+                "bucket_definitions",
+                "with",
+                "event_definitions",
+                "initial_snapshot_filters");
+        ConfigSection config = ConfigSection.read(root, defaultSchema, diagnostics);
+        var context =
+            new Context(
+                config.options(), diagnostics, budget, new SchemaChecks(columns, diagnostics));
+        return new PlanCompiler(root, config.edition(), context).compile(document);
+      }
+    } catch (Budget.ExceededException e) {
+      diagnostics.error(e.span, String.valueOf(e.getMessage()));
+    }
+    return new Compilation(null, diagnostics.all(), Map.of());
+  }
+
+  private Compilation compile(YamlNode document) {
+    if (document.isMap() && !root.has("streams") && !root.has("bucket_definitions")) {
+      int start = document.span().start();
+      diagnostics.error(
+          new Span(start, start),
+          "The sync config needs `streams`" + (edition == 3 ? "." : " or `bucket_definitions`."));
+    }
+    checkEdition();
+    var bucketNames = new HashSet<String>();
+    for (YamlNode.Entry definition : root.entries("bucket_definitions")) {
+      bucketNames.add(definition.name());
+      new BucketDefinitionCompiler(definition, context, plan).compile();
+    }
+    compileStreams(bucketNames);
+    var events = new EventCompiler(context);
+    root.entries("event_definitions").forEach(events::add);
+    var filters = new SnapshotFilterReader(context);
+    root.entries("initial_snapshot_filters").forEach(filters::add);
+    SyncPlan built = plan.build(events.events(), events.sql(), filters.filters());
+    if (diagnostics.errorCount() == 0) {
+      filters.checkAgainst(built);
+    }
+    return new Compilation(built, diagnostics.all(), filters.positions());
+  }
+
+  private void checkEdition() {
+    if (edition == 3) {
+      root.entry("bucket_definitions")
+          .ifPresent(key ->
+              diagnostics.error(
+                  key.nameSpan(),
+                  "Edition 3 has no bucket definitions. Rewrite them as streams, or set `edition: 2`."));
+    } else {
+      root.entry("with").ifPresent(key -> diagnostics.error(key.nameSpan(), needsEdition3("with")));
+    }
+    if (edition == 2) {
+      root.entry("streams")
+          .ifPresent(key ->
+              diagnostics.warn(
+                  key.nameSpan(),
+                  "These are edition 2 streams. Edition 3 adds joins, `with` and several queries in a stream."));
+    }
+  }
+
+  private void compileStreams(Set<String> bucketNames) {
+    NamedSubqueries global = NamedSubqueries.none().with(root.entries("with"), context);
+    int errorsBefore = diagnostics.errorCount();
+    for (YamlNode.Entry stream : root.entries("streams")) {
+      if (edition == 1) {
+        diagnostics.error(
+            stream.nameSpan(), "Edition 1 has no streams. Set `edition: 3` under `config`.");
+      }
+      if (bucketNames.contains(stream.name())) {
+        diagnostics.error(stream.nameSpan(), "A bucket definition has this name too. Rename one.");
+      }
+      new StreamCompiler(stream, edition == 2 ? Dialect.STREAM_2 : Dialect.STREAM_3, context, plan)
+          .compile(global);
+    }
+    // A query that failed may be the one that uses an entry.
+    if (diagnostics.errorCount() == errorsBefore) {
+      global.warnOfUnused(diagnostics);
+    }
+  }
+
+  static String needsEdition3(String key) {
+    return "`" + key + "` needs `edition: 3` under `config`.";
+  }
+}

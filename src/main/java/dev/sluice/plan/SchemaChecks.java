@@ -1,0 +1,66 @@
+package dev.sluice.plan;
+
+import dev.sluice.sql.Span;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/** Warns of names that the source lacks. They are never errors, as a table may appear later. */
+final class SchemaChecks {
+  private final @Nullable Map<TableName, List<String>> tables;
+  private final Diagnostics diagnostics;
+  private final Map<TablePattern, Optional<Set<String>>> columnsByPattern = new HashMap<>();
+
+  /** With null for the tables, nothing is checked. */
+  SchemaChecks(@Nullable Map<TableName, List<String>> tables, Diagnostics diagnostics) {
+    this.tables = tables;
+    this.diagnostics = diagnostics;
+  }
+
+  void checkTable(TablePattern pattern, Span span) {
+    if (tables != null && columnsOf(pattern).isEmpty()) {
+      List<String> names = tables.keySet().stream().map(TableName::name).sorted().toList();
+      String hint =
+          names.contains(pattern.name())
+              ? " Another schema has a table of that name."
+              : diagnostics.suggest(pattern.name(), names);
+      diagnostics.warn(span, "Table not found: " + pattern.describe() + "." + hint);
+    }
+  }
+
+  void checkColumn(TablePattern pattern, String column, Span span) {
+    if (lacksColumn(pattern, column)) {
+      String hint = diagnostics.suggest(column, columnsOf(pattern).orElseThrow());
+      diagnostics.warn(
+          span, "Column not found: %s in %s.%s".formatted(column, pattern.describe(), hint));
+    }
+  }
+
+  boolean lacksColumn(TablePattern pattern, String column) {
+    return columnsOf(pattern).filter(columns -> !columns.contains(column)).isPresent();
+  }
+
+  boolean hasTable(TableName table) {
+    return tables != null && tables.containsKey(table);
+  }
+
+  /** Those of all the matching tables, if there are any. */
+  private Optional<Set<String>> columnsOf(TablePattern pattern) {
+    Map<TableName, List<String>> known = tables;
+    if (known == null) {
+      return Optional.empty();
+    }
+    return columnsByPattern.computeIfAbsent(
+        pattern,
+        _ -> {
+          var columns = new TreeSet<String>();
+          known.forEach(
+              (table, names) -> columns.addAll(pattern.matches(table) ? names : List.of()));
+          return columns.isEmpty() ? Optional.empty() : Optional.of(columns);
+        });
+  }
+}

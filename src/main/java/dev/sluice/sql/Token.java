@@ -1,0 +1,23 @@
+package dev.sluice.sql;
+
+/**
+ * A word, value or sign of SQL.
+ *
+ * @param value with quotes and escapes resolved, and folded to lower case if it is a word
+ * @param start an offset in the SQL, as is {@code end}
+ */
+record Token(Kind kind, String value, int start, int end) {
+  enum Kind {
+    WORD,
+    QUOTED_NAME,
+    STRING,
+    NUMBER,
+    SYMBOL,
+    END
+  }
+
+  /** Whether this is that keyword or symbol. */
+  boolean is(String text) {
+    return (kind == Kind.WORD || kind == Kind.SYMBOL) && value.equals(text);
+  }
+}
