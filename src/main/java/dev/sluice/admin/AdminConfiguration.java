@@ -1,0 +1,47 @@
+package dev.sluice.admin;
+
+import dev.sluice.auth.AdminTokens;
+import dev.sluice.replication.Replicator;
+import dev.sluice.source.Source;
+import dev.sluice.store.LogStore;
+import org.springframework.boot.health.contributor.HealthIndicator;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.Import;
+import org.springframework.web.servlet.handler.MappedInterceptor;
+
+/** The controllers and health indicators. */
+@Configuration(proxyBeanMethods = false)
+@Import({
+  SyncRulesController.class,
+  AdminController.class,
+  ProbeController.class,
+  ErrorResponses.class
+})
+public final class AdminConfiguration {
+  /**
+   * An interceptor sees the path exactly as the controllers' mappings do, so no other spelling of
+   * it can reach them unchecked.
+   */
+  @Bean
+  MappedInterceptor adminTokenCheck(AdminTokens tokens) {
+    return new MappedInterceptor(new String[] {"/api/**"}, new AdminTokenCheck(tokens));
+  }
+
+  @Bean
+  HealthIndicator sourceHealthIndicator(Source source) {
+    return new DatabaseHealth(
+        source::check,
+        "The source cannot be replicated from. " + ReplicationHealth.SEE_DIAGNOSTICS);
+  }
+
+  @Bean
+  HealthIndicator storeHealthIndicator(LogStore store) {
+    return new DatabaseHealth(store::progress, "The storage database cannot be read.");
+  }
+
+  @Bean
+  HealthIndicator replicationHealthIndicator(Replicator replicator) {
+    return new ReplicationHealth(replicator);
+  }
+}

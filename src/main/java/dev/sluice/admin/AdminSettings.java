@@ -1,0 +1,8 @@
+package dev.sluice.admin;
+
+/**
+ * What the admin API needs of the service file.
+ *
+ * @param fixedSyncConfig whether the file supplies the sync config, which rules out deploys
+ */
+public record AdminSettings(boolean fixedSyncConfig, String connectionId, String connectionTag) {}

@@ -1,0 +1,51 @@
+package dev.sluice.admin;
+
+import dev.sluice.sync.ApiException;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.core.NestedExceptionUtils;
+import org.springframework.dao.DataAccessException;
+import org.springframework.web.ErrorResponse;
+import org.springframework.web.HttpRequestMethodNotSupportedException;
+import org.springframework.web.bind.annotation.ControllerAdvice;
+import org.springframework.web.bind.annotation.ExceptionHandler;
+import org.springframework.web.servlet.NoHandlerFoundException;
+
+/** Gives every failure the API's error body. Unexpected causes go to the log alone. */
+@ControllerAdvice
+final class ErrorResponses {
+  private static final Logger LOG = LoggerFactory.getLogger(ErrorResponses.class);
+
+  @ExceptionHandler
+  void respond(Exception failure, HttpServletRequest request, HttpServletResponse response) {
+    if (!response.isCommitted()) {
+      refusal(failure, request.getMethod() + " " + request.getRequestURI()).writeTo(response);
+    }
+  }
+
+  private static ApiException refusal(Exception failure, String route) {
+    return switch (failure) {
+      case ApiException refusal -> refusal;
+      case NoHandlerFoundException _, HttpRequestMethodNotSupportedException _ ->
+          new ApiException(404, "PSYNC_S2002", "Not found", "There is no route " + route + ".");
+      case ErrorResponse framework when framework.getStatusCode().is4xxClientError() ->
+          new ApiException(
+              framework.getStatusCode().value(),
+              "PSYNC_S2001",
+              "Request refused",
+              framework.getBody().getDetail());
+      case DataAccessException _ -> {
+        String cause = NestedExceptionUtils.getMostSpecificCause(failure).getMessage();
+        LOG.warn("{} could not use the storage database: {}", route, cause);
+        yield new ApiException(503, "PSYNC_S2003", "The storage database is unavailable", cause);
+      }
+      default -> {
+        LOG.error("{} failed.", route, failure);
+        yield new ApiException(
+            500, "PSYNC_S2001", "Something went wrong", "See the service's log.");
+      }
+    };
+  }
+}

@@ -1,0 +1,40 @@
+package dev.sluice.admin;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import dev.sluice.plan.Diagnostic;
+import dev.sluice.source.Problem;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.PropertyNamingStrategies.SnakeCaseStrategy;
+import tools.jackson.databind.annotation.JsonNaming;
+
+/** An entry of an {@code errors} list. */
+@JsonInclude(JsonInclude.Include.NON_NULL)
+record ReportedError(String level, String message, @Nullable Location location) {
+  /** Counted in chars of the YAML. */
+  @JsonNaming(SnakeCaseStrategy.class)
+  record Location(int startOffset, int endOffset) {}
+
+  static ReportedError of(Diagnostic diagnostic) {
+    return new ReportedError(level(diagnostic.fatal()), diagnostic.message(), location(diagnostic));
+  }
+
+  /** A problem of the source, at the place of a diagnostic. */
+  static ReportedError at(Diagnostic place, Problem problem) {
+    return new ReportedError(
+        level(problem.fatal()),
+        "%s (line %d, column %d)".formatted(problem.message(), place.line(), place.column()),
+        location(place));
+  }
+
+  static ReportedError of(Problem problem) {
+    return new ReportedError(level(problem.fatal()), problem.message(), null);
+  }
+
+  private static Location location(Diagnostic diagnostic) {
+    return new Location(diagnostic.startOffset(), diagnostic.endOffset());
+  }
+
+  private static String level(boolean fatal) {
+    return fatal ? "fatal" : "warning";
+  }
+}

@@ -1,0 +1,150 @@
+package dev.sluice.admin;
+
+import dev.sluice.plan.Compilation;
+import dev.sluice.plan.Diagnostic;
+import dev.sluice.plan.PlanCompiler;
+import dev.sluice.plan.RowProjection.ClientRow;
+import dev.sluice.plan.SyncPlan;
+import dev.sluice.plan.SyncStream;
+import dev.sluice.plan.TablePattern;
+import dev.sluice.replication.Deployments;
+import dev.sluice.source.Source;
+import dev.sluice.store.StoredPlan;
+import dev.sluice.sync.ApiException;
+import jakarta.servlet.http.HttpServletRequest;
+import java.util.List;
+import java.util.Map;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.RequestMapping;
+import org.springframework.web.bind.annotation.RestController;
+import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Deploys sync configs, and describes them. */
+@RestController
+@RequestMapping("/api/sync-rules/v1")
+final class SyncRulesController {
+  private static final Logger LOG = LoggerFactory.getLogger(SyncRulesController.class);
+
+  private final Source source;
+  private final Deployments deployments;
+  private final AdminSettings settings;
+
+  SyncRulesController(Source source, Deployments deployments, AdminSettings settings) {
+    this.source = source;
+    this.deployments = deployments;
+    this.settings = settings;
+  }
+
+  @PostMapping("/deploy")
+  Data<Map<String, String>> deploy(HttpServletRequest request) {
+    if (settings.fixedSyncConfig()) {
+      throw new ApiException(
+          422,
+          "PSYNC_S4105",
+          "Sync config API disabled",
+          "The service's configuration supplies the sync config. Change it there and restart.");
+    }
+    String content = RequestBodies.syncConfig(request, "content");
+    Compilation compiled = PlanCompiler.compile(content, source.defaultSchema());
+    SyncPlan plan = compiled.plan();
+    if (plan == null) {
+      throw new ApiException(
+          422, "PSYNC_R0001", "Sync config parsing failed", String.join("\n", errors(compiled)));
+    }
+    String label = deployments.label(deployments.deploy(content, plan).version());
+    LOG.info("Deployed sync config {}.", label);
+    compiled.diagnostics().forEach(warning -> LOG.warn("{}: {}", label, warning.message()));
+    return new Data<>(Map.of("slot_name", label));
+  }
+
+  @PostMapping("/validate")
+  ObjectNode validate(HttpServletRequest request) {
+    Compilation compiled =
+        PlanCompiler.compile(RequestBodies.syncConfig(request, "content"), source.defaultSchema());
+    SyncPlan plan = compiled.plan();
+    return plan == null
+        ? object().put("valid", false).putPOJO("errors", errors(compiled))
+        : describe(plan);
+  }
+
+  @GetMapping("/current")
+  Data<ObjectNode> current() {
+    Versions versions = Versions.of(deployments);
+    StoredPlan active =
+        versions
+            .active()
+            .orElseThrow(() -> new ApiException(422, "PSYNC_S4104", "No active sync config", null));
+    return new Data<>(
+        object()
+            .set("current", describe(active))
+            .set("next", versions.next().map(this::describe).orElse(null)));
+  }
+
+  private static List<String> errors(Compilation compiled) {
+    return compiled.diagnostics().stream()
+        .filter(Diagnostic::fatal)
+        .map(Diagnostic::message)
+        .toList();
+  }
+
+  private ObjectNode describe(StoredPlan stored) {
+    return object()
+        .put("slot_name", deployments.label(stored.version()))
+        .put("content", stored.content())
+        .setAll(describe(deployments.plan(stored)));
+  }
+
+  private ObjectNode describe(SyncPlan plan) {
+    ObjectNode description = object().put("valid", true);
+    ArrayNode definitions = description.putArray("bucket_definitions");
+    for (SyncStream stream : plan.streams()) {
+      boolean isBucketDefinition = stream.errorsFailRequest();
+      if (isBucketDefinition) {
+        definitions.addObject().put("name", stream.name()).put("type", "SYNC_RULE");
+      } else {
+        definitions.add("stream " + stream.name());
+      }
+    }
+    addSourceTables(plan, description.putArray("source_tables"));
+    addClientTables(plan, description.putObject("data_tables"));
+    return description;
+  }
+
+  private void addSourceTables(SyncPlan plan, ArrayNode entries) {
+    SourceSurvey survey = SourceSurvey.of(plan, source);
+    for (TablePattern pattern : plan.tables()) {
+      ObjectNode entry =
+          entries
+              .addObject()
+              .put("schema", pattern.schema())
+              .put("pattern", pattern.name())
+              .put("wildcard", pattern.hasWildcard());
+      List<TableReport> reports = survey.reports(pattern);
+      if (pattern.hasWildcard()) {
+        entry.putPOJO("tables", reports);
+      } else {
+        entry.putPOJO("table", reports.getFirst());
+      }
+    }
+  }
+
+  /** Only the names mean anything. PowerSync gives the same placeholder for a stream's query. */
+  private static void addClientTables(SyncPlan plan, ObjectNode tables) {
+    plan.families().stream()
+        .flatMap(family -> family.members().stream())
+        .forEach(member -> {
+          if (member.payload() instanceof ClientRow row && row.table() != null) {
+            tables.withArrayProperty(row.table()).addObject().put("query", "SELECT 1");
+          }
+        });
+  }
+
+  private static ObjectNode object() {
+    return JsonMapper.shared().createObjectNode();
+  }
+}
