@@ -68,6 +68,11 @@ public final class LocalCluster implements AutoCloseable {
             SUPERUSER, UriUtils.encode(password, UTF_8), port, UriUtils.encode(database, UTF_8));
   }
 
+  /** One of the programs that came with the server, which need not be on the PATH. */
+  Path program(String name) {
+    return programs.path(name);
+  }
+
   private void launch(Map<String, String> settings) throws IOException {
     if (lock.tryLock() == null) {
       throw new IllegalStateException(

@@ -15,7 +15,7 @@ import java.util.stream.Stream;
 /** Runs the machine's Postgres server programs. They refuse root, who runs them as postgres. */
 final class PostgresPrograms {
   private static final String USER_FOR_ROOT = "postgres";
-  private static final boolean ROOT = "root".equals(System.getProperty("user.name"));
+  static final boolean ROOT = "root".equals(System.getProperty("user.name"));
   private static final Path DEBIAN_VERSIONS = Path.of("/usr/lib/postgresql");
 
   record Result(boolean succeeded, String output) {}
@@ -72,9 +72,13 @@ final class PostgresPrograms {
     }
   }
 
+  Path path(String program) {
+    return folder.resolve(program);
+  }
+
   Result run(String program, String... arguments) throws IOException {
     return execute(
-        Stream.concat(Stream.of(folder.resolve(program).toString()), Stream.of(arguments))
+        Stream.concat(Stream.of(path(program).toString()), Stream.of(arguments))
             .toList());
   }
 

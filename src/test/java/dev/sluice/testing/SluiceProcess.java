@@ -26,6 +26,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import org.awaitility.core.ConditionFactory;
 import org.springframework.util.FileSystemUtils;
 import tools.jackson.databind.JsonNode;
@@ -176,6 +177,22 @@ public final class SluiceProcess implements AutoCloseable {
   /** A field of the active sync config, such as its content, or "" if none is active. */
   public String active(String field) {
     return get("/api/sync-rules/v1/current").json().at("/data/current/" + field).asString("");
+  }
+
+  /** Opens a sync stream with curl, whose output is then the stream's lines. */
+  public Program curlStream(String user) {
+    var curl =
+        new ProcessBuilder(
+            "curl",
+            "-sSN",
+            "--header",
+            "Authorization: Bearer " + token(user),
+            "--header",
+            "Content-Type: application/json",
+            "--data",
+            "{}",
+            url() + "/sync/stream");
+    return new Program(curl, folder.resolve(UUID.randomUUID() + ".ndjson"));
   }
 
   /** A GET with the admin token. */

@@ -1,0 +1,102 @@
+package dev.sluice;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sluice.config.ConfigText;
+import dev.sluice.dev.DevEnvironment;
+import dev.sluice.dev.SampleApp;
+import dev.sluice.plan.PlanCompiler;
+import dev.sluice.replication.ReplicationStatus.State;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(
+    name = "dev",
+    description = "Runs the service on loopback, with private storage and a sample app.")
+final class DevCommand implements Callable<Integer> {
+  private static final Duration PATIENCE = Duration.ofSeconds(15);
+
+  @Option(
+      names = "--source",
+      paramLabel = "URI",
+      description = "Your own database (postgresql://...), in place of the sample app.")
+  private @Nullable String source;
+
+  @Option(names = "--sync-config", paramLabel = "FILE", description = "Your own sync config.")
+  private @Nullable Path syncConfig;
+
+  @Option(names = "--user", description = "Whose token to print (default: ${DEFAULT-VALUE}).")
+  private String user = SampleApp.USER;
+
+  @Option(names = "--port", description = "The service's port (default: ${DEFAULT-VALUE}).")
+  private int port = 8080;
+
+  @Option(
+      names = "--data-dir",
+      paramLabel = "FOLDER",
+      description = "Where data and secrets are kept (default: ${DEFAULT-VALUE}).")
+  private Path dataDir = DevEnvironment.defaultFolder();
+
+  private @Nullable DevEnvironment environment;
+  private @Nullable Service service;
+
+  @Override
+  public Integer call() throws IOException, InterruptedException {
+    ConfigText fixed = syncConfig == null ? null : ConfigText.ofFile(syncConfig);
+    Runtime.getRuntime().addShutdownHook(new Thread(this::stop, "shutdown"));
+    String instructions;
+    Engine engine;
+    // Ctrl-C waits for this block, or it would leave a starting Postgres behind.
+    synchronized (this) {
+      environment = new DevEnvironment(dataDir, source);
+      service = Service.start(environment.prepare(port, fixed), DevEnvironment.ADDRESS);
+      engine = service.engine();
+      instructions = environment.instructions(port, user);
+    }
+    if (source == null && engine.store().latestVersion() == 0) {
+      deploySample(engine);
+    }
+    String caveat = awaitSyncConfig(engine);
+    System.out.println("\n" + instructions + caveat);
+    return 0;
+  }
+
+  /** Deployed once, like any other, so that the deploy API stays open for experiments. */
+  private static void deploySample(Engine engine) throws IOException {
+    String text = SampleApp.syncConfig();
+    var plan = PlanCompiler.compile(text, engine.source().defaultSchema()).plan();
+    engine.deployments().deploy(text, requireNonNull(plan));
+  }
+
+  /** Waits until the printed commands will work, or returns why they do not yet. */
+  private static String awaitSyncConfig(Engine engine) throws InterruptedException {
+    if (engine.store().latestVersion() == 0) {
+      return "\nThere is no sync config yet. Deploy one, or start with --sync-config FILE.";
+    }
+    Instant deadline = Instant.now().plus(PATIENCE);
+    while (engine.deployments().next().isPresent()) {
+      if (engine.replicator().status().state() == State.FAILING) {
+        return "\nReplication cannot run yet, for the reason logged above. It keeps trying.";
+      }
+      if (Instant.now().isAfter(deadline)) {
+        return "\nThe tables are still being read. The sync config goes live when that is done.";
+      }
+      Thread.sleep(50);
+    }
+    return "";
+  }
+
+  private synchronized void stop() {
+    try (var _ = environment) {
+      if (service != null) {
+        service.close();
+      }
+    }
+  }
+}

@@ -1,0 +1,126 @@
+package dev.sluice;
+
+import dev.sluice.admin.AdminConfiguration;
+import dev.sluice.admin.AdminSettings;
+import dev.sluice.auth.AdminTokens;
+import dev.sluice.config.ServiceConfig;
+import dev.sluice.replication.Deployments;
+import dev.sluice.replication.Replicator;
+import dev.sluice.source.Source;
+import dev.sluice.store.LogStore;
+import dev.sluice.sync.CorsFilter;
+import dev.sluice.sync.SyncServlet;
+import org.eclipse.jetty.server.Connector;
+import org.eclipse.jetty.server.HttpConnectionFactory;
+import org.eclipse.jetty.server.ServerConnector;
+import org.springframework.boot.actuate.autoconfigure.endpoint.EndpointAutoConfiguration;
+import org.springframework.boot.actuate.autoconfigure.endpoint.web.WebEndpointAutoConfiguration;
+import org.springframework.boot.actuate.autoconfigure.web.server.ManagementContextAutoConfiguration;
+import org.springframework.boot.autoconfigure.ImportAutoConfiguration;
+import org.springframework.boot.autoconfigure.availability.ApplicationAvailabilityAutoConfiguration;
+import org.springframework.boot.autoconfigure.context.LifecycleAutoConfiguration;
+import org.springframework.boot.health.autoconfigure.actuate.endpoint.AvailabilityProbesAutoConfiguration;
+import org.springframework.boot.health.autoconfigure.actuate.endpoint.HealthEndpointAutoConfiguration;
+import org.springframework.boot.health.autoconfigure.registry.HealthContributorRegistryAutoConfiguration;
+import org.springframework.boot.http.converter.autoconfigure.HttpMessageConvertersAutoConfiguration;
+import org.springframework.boot.jackson.autoconfigure.JacksonAutoConfiguration;
+import org.springframework.boot.jetty.JettyServerCustomizer;
+import org.springframework.boot.jetty.autoconfigure.servlet.JettyServletWebServerAutoConfiguration;
+import org.springframework.boot.servlet.autoconfigure.actuate.web.ServletManagementContextAutoConfiguration;
+import org.springframework.boot.web.servlet.FilterRegistrationBean;
+import org.springframework.boot.web.servlet.ServletRegistrationBean;
+import org.springframework.boot.webmvc.autoconfigure.DispatcherServletAutoConfiguration;
+import org.springframework.boot.webmvc.autoconfigure.WebMvcAutoConfiguration;
+import org.springframework.boot.webmvc.autoconfigure.actuate.endpoint.web.WebMvcHealthEndpointExtensionAutoConfiguration;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.Import;
+import org.springframework.core.Ordered;
+
+/**
+ * The beans of the web server. Auto-configurations are named one by one, which keeps start-up
+ * short. The engine closes its own parts, in order, so Spring must not.
+ */
+@Configuration(proxyBeanMethods = false)
+@Import(AdminConfiguration.class)
+@ImportAutoConfiguration({
+  JettyServletWebServerAutoConfiguration.class,
+  DispatcherServletAutoConfiguration.class,
+  WebMvcAutoConfiguration.class,
+  JacksonAutoConfiguration.class,
+  HttpMessageConvertersAutoConfiguration.class,
+  LifecycleAutoConfiguration.class,
+  ApplicationAvailabilityAutoConfiguration.class,
+  AvailabilityProbesAutoConfiguration.class,
+  EndpointAutoConfiguration.class,
+  WebEndpointAutoConfiguration.class,
+  HealthContributorRegistryAutoConfiguration.class,
+  HealthEndpointAutoConfiguration.class,
+  WebMvcHealthEndpointExtensionAutoConfiguration.class,
+  ManagementContextAutoConfiguration.class,
+  ServletManagementContextAutoConfiguration.class
+})
+final class WebConfiguration {
+  /** Every client reconnects at once after a restart. */
+  private static final int ACCEPT_QUEUE = 4096;
+
+  @Bean
+  JettyServerCustomizer streamingConnectors() {
+    return server -> {
+      for (Connector connector : server.getConnectors()) {
+        ((ServerConnector) connector).setAcceptQueueSize(ACCEPT_QUEUE);
+        // Otherwise each idle stream holds a 32 KB buffer. Streams join small lines themselves.
+        connector
+            .getConnectionFactory(HttpConnectionFactory.class)
+            .getHttpConfiguration()
+            .setOutputAggregationSize(0);
+      }
+    };
+  }
+
+  @Bean
+  FilterRegistrationBean<CorsFilter> cors() {
+    var registration = new FilterRegistrationBean<>(new CorsFilter());
+    registration.setOrder(Ordered.HIGHEST_PRECEDENCE);
+    return registration;
+  }
+
+  @Bean
+  ServletRegistrationBean<SyncServlet> syncStream(Engine engine, ServiceConfig config) {
+    var servlet = new SyncServlet(engine.sync(), config.clientTokens());
+    var registration = new ServletRegistrationBean<>(servlet, "/sync/stream");
+    registration.setLoadOnStartup(1);
+    return registration;
+  }
+
+  @Bean(destroyMethod = "")
+  Source source(Engine engine) {
+    return engine.source();
+  }
+
+  @Bean(destroyMethod = "")
+  LogStore logStore(Engine engine) {
+    return engine.store();
+  }
+
+  @Bean(destroyMethod = "")
+  Replicator replicator(Engine engine) {
+    return engine.replicator();
+  }
+
+  @Bean
+  Deployments deployments(Engine engine) {
+    return engine.deployments();
+  }
+
+  @Bean
+  AdminTokens adminTokens(ServiceConfig config) {
+    return config.adminTokens();
+  }
+
+  @Bean
+  AdminSettings adminSettings(ServiceConfig config) {
+    return new AdminSettings(
+        config.syncConfig() != null, config.source().id(), config.source().tag());
+  }
+}

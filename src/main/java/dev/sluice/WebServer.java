@@ -1,0 +1,62 @@
+package dev.sluice;
+
+import dev.sluice.config.ServiceConfig;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.springframework.boot.Banner;
+import org.springframework.boot.SpringApplication;
+import org.springframework.boot.WebApplicationType;
+import org.springframework.context.ApplicationContextInitializer;
+import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.context.support.GenericApplicationContext;
+
+/** Starts Spring Boot, configured by the service's own file and by nothing else. */
+final class WebServer {
+  /** Jetty's cap holds for virtual threads too, and each stream takes one. */
+  private static final int THREADS_BESIDE_STREAMS = 1000;
+
+  private WebServer() {}
+
+  /** Asks for the engine only when the first bean needs it, since that may block. */
+  static ConfigurableApplicationContext start(
+      ServiceConfig config, @Nullable String address, Supplier<Engine> engine) {
+    var application = new SpringApplication(WebConfiguration.class);
+    application.setWebApplicationType(WebApplicationType.SERVLET);
+    application.setEnvironment(new FixedEnvironment(properties(config, address)));
+    // The usual listeners read application.properties and set logging up a second time.
+    application.setListeners(List.of());
+    ApplicationContextInitializer<GenericApplicationContext> beans =
+        context -> {
+          context.registerBean(ServiceConfig.class, () -> config);
+          context.registerBean(Engine.class, engine, bean -> bean.setDestroyMethodName(""));
+        };
+    application.setInitializers(List.of(beans));
+    application.setBannerMode(Banner.Mode.OFF);
+    application.setLogStartupInfo(false);
+    application.setRegisterShutdownHook(false);
+    return application.run();
+  }
+
+  private static Map<String, Object> properties(ServiceConfig config, @Nullable String address) {
+    var properties = new HashMap<String, Object>();
+    if (address != null) {
+      properties.put("server.address", address);
+    }
+    properties.put("server.port", config.port());
+    properties.put("server.max-http-request-header-size", "32KB");
+    properties.put(
+        "server.jetty.threads.max",
+        Math.clamp(
+            (long) config.limits().maxConnections() + THREADS_BESIDE_STREAMS, 0, Integer.MAX_VALUE));
+    properties.put("spring.threads.virtual.enabled", true);
+    properties.put("spring.lifecycle.timeout-per-shutdown-phase", "2s");
+    properties.put("spring.mvc.servlet.load-on-startup", 1);
+    properties.put("spring.mvc.formcontent.filter.enabled", false);
+    properties.put("spring.web.resources.add-mappings", false);
+    properties.put("management.endpoint.health.show-details", "always");
+    return properties;
+  }
+}

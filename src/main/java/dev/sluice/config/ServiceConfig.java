@@ -1,0 +1,47 @@
+package dev.sluice.config;
+
+import dev.sluice.auth.AdminTokens;
+import dev.sluice.auth.ClientTokens;
+import dev.sluice.sync.SyncLimits;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.springframework.boot.logging.LogLevel;
+
+/**
+ * The service's settings, checked and with their defaults applied.
+ *
+ * @param syncConfig null if sync configs are deployed through the API
+ * @param warnings settings that were accepted but lack their effect, for the log
+ */
+public record ServiceConfig(
+    int port,
+    SourceSettings source,
+    PostgresServer storage,
+    boolean migrate,
+    @Nullable FixedSyncConfig syncConfig,
+    ClientTokens clientTokens,
+    AdminTokens adminTokens,
+    SyncLimits limits,
+    LogSettings logging,
+    List<String> warnings) {
+
+  /** The database to replicate from. The id and tag are labels for the admin API. */
+  public record SourceSettings(PostgresServer server, String id, String tag, String slotPrefix) {}
+
+  /** A sync config that comes with the service's configuration. */
+  public record FixedSyncConfig(ConfigText content, boolean exitOnError) {}
+
+  public record LogSettings(LogLevel level, boolean json) {}
+
+  /**
+   * Reads a configuration.
+   *
+   * @param syncConfig takes the place of any that the configuration names
+   * @throws ConfigException at its first fault
+   */
+  public static ServiceConfig read(
+      ConfigText text, @Nullable ConfigText syncConfig, Map<String, String> environment) {
+    return new ServiceConfigReader(text, environment).read(syncConfig);
+  }
+}
