@@ -8,7 +8,9 @@ import org.springframework.boot.logging.LogLevel;
 import org.springframework.boot.logging.LoggingInitializationContext;
 import org.springframework.boot.logging.LoggingSystem;
 
-/** Sets up the log on standard output. Spring would do so too late, for replication starts first. */
+/**
+ * Sets up the log on standard output. Spring would do so too late, for replication starts first.
+ */
 final class Logging {
   private static volatile boolean configured;
 

@@ -50,7 +50,9 @@ final class WebServer {
     properties.put(
         "server.jetty.threads.max",
         Math.clamp(
-            (long) config.limits().maxConnections() + THREADS_BESIDE_STREAMS, 0, Integer.MAX_VALUE));
+            (long) config.limits().maxConnections() + THREADS_BESIDE_STREAMS,
+            0,
+            Integer.MAX_VALUE));
     properties.put("spring.threads.virtual.enabled", true);
     properties.put("spring.lifecycle.timeout-per-shutdown-phase", "2s");
     properties.put("spring.mvc.servlet.load-on-startup", 1);

@@ -69,7 +69,8 @@ class DevIT {
           """);
       String uri = source.uri() + "?sslmode=disable";
       String dropSlot;
-      try (Program dev = dev("--source", uri, "--sync-config", "" + syncConfig, "--user", "o'neil");
+      try (Program dev =
+              dev("--source", uri, "--sync-config", "" + syncConfig, "--user", "o'neil");
           Program stream = shell(printed(dev, "curl "))) {
         stream.awaitOutput("checkpoint_complete");
         assertThat(stream.output()).contains("for them").doesNotContain("not for them");

@@ -19,7 +19,15 @@ class PackageBoundaryTest {
   /** Each package may use those before it. The root may use all. */
   static final List<String> LAYERS =
       List.of(
-          "sql", "plan", "source", "store", "replication", "auth", "sync", "admin", "config",
+          "sql",
+          "plan",
+          "source",
+          "store",
+          "replication",
+          "auth",
+          "sync",
+          "admin",
+          "config",
           "dev");
 
   private static final JavaClasses MAIN =

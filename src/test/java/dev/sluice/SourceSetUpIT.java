@@ -57,27 +57,24 @@ class SourceSetUpIT {
 
         sluice.awaitActive(version);
         SluiceProcess.eventually()
-            .untilAsserted(
-                () -> {
-                  try (var stream = sluice.curlStream("ann")) {
-                    stream.awaitOutput("checkpoint_complete");
-                    assertThat(stream.output())
-                        .contains("plain row", "unpublished row", "guarded row");
-                  }
-                  var health = sluice.get("/actuator/health");
-                  assertThat(health.status()).isEqualTo(200);
-                  assertThat(health.body()).doesNotContain("ALTER");
-                });
+            .untilAsserted(() -> {
+              try (var stream = sluice.curlStream("ann")) {
+                stream.awaitOutput("checkpoint_complete");
+                assertThat(stream.output()).contains("plain row", "unpublished row", "guarded row");
+              }
+              var health = sluice.get("/actuator/health");
+              assertThat(health.status()).isEqualTo(200);
+              assertThat(health.body()).doesNotContain("ALTER");
+            });
       }
     }
   }
 
   private static void awaitAdvice(SluiceProcess sluice, String statement) {
     SluiceProcess.eventually()
-        .untilAsserted(
-            () -> {
-              assertThat(sluice.log()).containsPattern(statement);
-              assertThat(sluice.get("/actuator/health").body()).containsPattern(statement);
-            });
+        .untilAsserted(() -> {
+          assertThat(sluice.log()).containsPattern(statement);
+          assertThat(sluice.get("/actuator/health").body()).containsPattern(statement);
+        });
   }
 }

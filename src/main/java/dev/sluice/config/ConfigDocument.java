@@ -1,6 +1,6 @@
 package dev.sluice.config;
 
-import dev.sluice.sql.Names;
+import dev.sluice.plan.NearestName;
 import java.math.BigDecimal;
 import java.util.HashMap;
 import java.util.List;
@@ -69,7 +69,7 @@ final class ConfigDocument {
       return YAML.treeToValue(root, ServiceFile.class);
     } catch (UnrecognizedPropertyException e) {
       List<String> known = e.getKnownPropertyIds().stream().map(String::valueOf).sorted().toList();
-      throw error(pathOf(e), "is not a known key. " + Names.suggestion(e.getPropertyName(), known));
+      throw error(pathOf(e), "is not a known key." + NearestName.hint(e.getPropertyName(), known));
     } catch (MismatchedInputException e) {
       throw error(pathOf(e), "must be " + describe(e.getTargetType()) + ".");
     }
@@ -112,7 +112,8 @@ final class ConfigDocument {
       String keyPath = child(path, key);
       Integer earlier = lines.put(keyPath, lineOf(parser));
       if (earlier != null) {
-        throw error(keyPath, "is already set on line %d. Remove one of the two.".formatted(earlier));
+        throw error(
+            keyPath, "is already set on line %d. Remove one of the two.".formatted(earlier));
       }
       parser.nextToken();
       JsonNode value = readValue(parser, keyPath, into.path(key));

@@ -46,7 +46,8 @@ public final class ConfigOptions {
     return Optional.ofNullable(value).map(text -> ConfigText.ofBase64(name, text));
   }
 
-  private static Optional<ConfigText> decodedVariable(String name, Map<String, String> environment) {
+  private static Optional<ConfigText> decodedVariable(
+      String name, Map<String, String> environment) {
     return variable(name, environment).map(text -> ConfigText.ofBase64(name, text));
   }
 

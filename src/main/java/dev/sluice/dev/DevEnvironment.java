@@ -32,7 +32,8 @@ public final class DevEnvironment implements AutoCloseable {
    */
   public DevEnvironment(Path dataDir, @Nullable String sourceUri) {
     ownSource = sourceUri == null ? null : new OwnSource(sourceUri);
-    folder = dataDir.toAbsolutePath().resolve(ownSource == null ? "sample" : ownSource.folderName());
+    folder =
+        dataDir.toAbsolutePath().resolve(ownSource == null ? "sample" : ownSource.folderName());
     try {
       state = DevState.loadOrCreate(Files.createDirectories(folder));
       cluster =
@@ -71,7 +72,8 @@ public final class DevEnvironment implements AutoCloseable {
             "api", Map.of("tokens", List.of(state.adminToken())));
     String json = JsonMapper.shared().writeValueAsString(file);
     var config =
-        ServiceConfig.read(ConfigText.inline("The dev settings", json), syncConfig, System.getenv());
+        ServiceConfig.read(
+            ConfigText.inline("The dev settings", json), syncConfig, System.getenv());
     if (ownSource == null) {
       createSample(new JdbcTemplate(config.storage().get()), config);
     }
@@ -84,7 +86,9 @@ public final class DevEnvironment implements AutoCloseable {
 
   /** Each step checks for itself, because a run may have been killed between the two. */
   private static void createSample(JdbcTemplate server, ServiceConfig config) throws IOException {
-    if (server.queryForList("SELECT FROM pg_database WHERE datname = ?", SAMPLE_DATABASE).isEmpty()) {
+    if (server
+        .queryForList("SELECT FROM pg_database WHERE datname = ?", SAMPLE_DATABASE)
+        .isEmpty()) {
       server.execute("CREATE DATABASE " + SAMPLE_DATABASE);
     }
     var app = new JdbcTemplate(config.source().server().get());

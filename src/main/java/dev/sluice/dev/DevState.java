@@ -36,7 +36,8 @@ record DevState(
       // A temporary file is its owner's alone from the start, and keeps those rights when moved.
       Path fresh = Files.createTempFile(folder, FILE, null);
       var state =
-          new DevState(random(32), random(16), random(16), "sluice_dev_" + random(4) + "_", bind(0));
+          new DevState(
+              random(32), random(16), random(16), "sluice_dev_" + random(4) + "_", bind(0));
       JsonMapper.shared().writerWithDefaultPrettyPrinter().writeValue(fresh, state);
       Files.move(fresh, file, ATOMIC_MOVE);
     }
@@ -76,7 +77,7 @@ record DevState(
   }
 
   private static int bind(int port) throws IOException {
-    try (var socket = new ServerSocket(port, 0, InetAddress.getByName(DevEnvironment.ADDRESS))) {
+    try (var socket = new ServerSocket(port, 0, InetAddress.ofLiteral(DevEnvironment.ADDRESS))) {
       return socket.getLocalPort();
     }
   }

@@ -53,13 +53,12 @@ final class OwnSource {
           case "verify-ca" -> "verify-ca";
           default -> "verify-full";
         });
-    PEM_KEYS.forEach(
-        (parameter, key) -> {
-          String file = parts.query().get(parameter);
-          if (file != null && !file.equals("system")) {
-            keys.put(key, ConfigText.ofFile(Path.of(file)).text());
-          }
-        });
+    PEM_KEYS.forEach((parameter, key) -> {
+      String file = parts.query().get(parameter);
+      if (file != null && !file.equals("system")) {
+        keys.put(key, ConfigText.ofFile(Path.of(file)).text());
+      }
+    });
     return keys;
   }
 

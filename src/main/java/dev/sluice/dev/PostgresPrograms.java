@@ -78,8 +78,7 @@ final class PostgresPrograms {
 
   Result run(String program, String... arguments) throws IOException {
     return execute(
-        Stream.concat(Stream.of(path(program).toString()), Stream.of(arguments))
-            .toList());
+        Stream.concat(Stream.of(path(program).toString()), Stream.of(arguments)).toList());
   }
 
   private static Result execute(List<String> command) throws IOException {

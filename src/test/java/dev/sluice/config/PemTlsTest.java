@@ -101,7 +101,8 @@ class PemTlsTest {
   }
 
   private static void selfSign(String name) {
-    String script = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=$0 -keyout $0.key -out $0.crt";
+    String script =
+        "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=$0 -keyout $0.key -out $0.crt";
     var command = new ProcessBuilder("sh", "-c", script, name).directory(folder.toFile());
     var openssl = new Program(command, folder.resolve("openssl.log"));
     assertThat(openssl.awaitExit()).as(openssl::output).isZero();

@@ -1,0 +1,62 @@
+package dev.sluice.replication;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.List;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+
+class AccessTest {
+  @AutoClose private final Rig rig = new Rig();
+
+  @Test
+  void truncateRemovesRowsAndTheAccessTheyGranted() {
+    rig.app.execute(
+        """
+        CREATE TABLE carts (id int PRIMARY KEY, owner text);
+        CREATE TABLE items (id int PRIMARY KEY, cart int);
+        INSERT INTO carts SELECT n, 'ann' FROM generate_series(1, 30) n;
+        INSERT INTO items SELECT n, n FROM generate_series(1, 30) n
+        """);
+    rig.serve(
+        "SELECT id FROM carts",
+        "SELECT id FROM items WHERE cart IN (SELECT id FROM carts WHERE owner = auth.user_id())");
+    rig.hooks.after("rowStatesAfter", Hooks.at(3, Hooks.CRASH));
+    rig.app.execute(
+        "INSERT INTO carts VALUES (31, 'ann'); TRUNCATE carts; INSERT INTO carts VALUES (2, 'bob')");
+
+    List<List<String>> history = rig.history("ann");
+    assertThat(history).hasSize(2);
+    assertThat(history.getFirst()).hasSize(60);
+    assertThat(history.getLast()).containsExactly("carts {\"id\":2}");
+    assertThat(rig.rows("bob")).containsExactly("carts {\"id\":2}", "items {\"id\":2}");
+  }
+
+  @Test
+  void gateThatPartitionsNothingGivesAllOrNothing() {
+    rig.app.execute(
+        """
+        CREATE TABLE salaries (id int PRIMARY KEY); INSERT INTO salaries VALUES (1), (2);
+        CREATE TABLE auditors (id text PRIMARY KEY); INSERT INTO auditors VALUES ('bob')
+        """);
+    rig.serve("SELECT * FROM salaries WHERE auth.user_id() IN (SELECT id FROM auditors)");
+    rig.app.execute("INSERT INTO auditors VALUES ('ann')");
+    rig.catchUp();
+    rig.app.execute("DELETE FROM auditors WHERE id = 'ann'");
+
+    List<String> all = rig.expected("salaries", "SELECT * FROM salaries");
+    assertThat(rig.history("ann")).containsExactly(List.of(), all, List.of());
+    assertThat(rig.history("bob")).containsExactly(all);
+  }
+
+  @Test
+  void rowStaysWhileAnyQueryOfItsFamilySelectsIt() {
+    rig.app.execute(
+        "CREATE TABLE notes (id int PRIMARY KEY, a int, b int); INSERT INTO notes VALUES (1, 1, 1)");
+    rig.serve("SELECT id FROM notes WHERE a = 1", "SELECT id FROM notes WHERE b = 1");
+    rig.app.execute("UPDATE notes SET a = 0");
+    assertThat(rig.rows("ann")).containsExactly("notes {\"id\":1}");
+    rig.app.execute("UPDATE notes SET b = 0");
+    assertThat(rig.rows("ann")).isEmpty();
+  }
+}

@@ -1,0 +1,84 @@
+package dev.sluice.replication;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.sluice.store.StoreKey;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.Semaphore;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+class DeployTest {
+  private static final String NOTES = "SELECT id FROM notes WHERE owner = auth.user_id()";
+  private static final String FILES = "SELECT id FROM files WHERE owner = auth.user_id()";
+
+  @AutoClose private final Rig rig = new Rig();
+
+  @BeforeEach
+  void createTables() {
+    rig.app.execute(
+        """
+        CREATE TABLE notes (id int PRIMARY KEY, owner text); INSERT INTO notes VALUES (1, 'ann');
+        CREATE TABLE files (id int PRIMARY KEY, owner text); INSERT INTO files VALUES (2, 'ann');
+        CREATE TABLE staff (id text PRIMARY KEY)
+        """);
+  }
+
+  @Test
+  void addedStreamReadsOnlyItsTableAndKeepsOtherBuckets() {
+    rig.serve(NOTES);
+    List<StoreKey> buckets = rig.view.buckets("ann", rig.checkpoint());
+    int reads = rig.hooks.calls("readChunk");
+    rig.deploy(FILES, "select \"id\" from NOTES where auth.user_id() = owner");
+
+    assertThat(rig.rows("ann")).containsExactly("files {\"id\":2}", "notes {\"id\":1}");
+    assertThat(rig.view.buckets("ann", rig.checkpoint())).containsAll(buckets);
+    assertThat(rig.hooks.calls("readChunk")).isEqualTo(reads + 1);
+  }
+
+  @Test
+  void tightenedGateTakesOneQuerysRowsOutOfASharedFamily() {
+    rig.serve(NOTES, FILES);
+    rig.deploy(NOTES, FILES + " AND auth.user_id() IN (SELECT id FROM staff)");
+
+    assertThat(rig.rows("ann")).containsExactly("notes {\"id\":1}");
+    assertThat(rig.view.operations("ann", rig.checkpoint())).hasSize(1);
+  }
+
+  @Test
+  void activePlanKeepsStreamingWhileTheNextFills() {
+    rig.serve(NOTES);
+    var release = new Semaphore(0);
+    rig.hooks.before("readChunk", release::acquireUninterruptibly);
+    rig.deploy(FILES);
+    Rig.eventually(() -> assertThat(release.hasQueuedThreads()).isTrue());
+    rig.app.execute("INSERT INTO notes VALUES (3, 'ann')");
+    Rig.eventually(() ->
+        assertThat(rig.view.rows("ann", rig.checkpoint()))
+            .containsExactly("notes {\"id\":1}", "notes {\"id\":3}"));
+
+    release.release();
+    assertThat(rig.rows("ann")).containsExactly("files {\"id\":2}");
+  }
+
+  @Test
+  void retiredDataIsDeletedAndLiveDataIsNot() {
+    rig.retention = Duration.ofMillis(100);
+    rig.app.execute("INSERT INTO staff VALUES ('ann')");
+    rig.serve(NOTES, "SELECT id FROM files WHERE auth.user_id() IN (SELECT id FROM staff)");
+    // The delete leaves a tombstone.
+    rig.app.execute("INSERT INTO notes VALUES (3, NULL)");
+    rig.hooks.before(
+        "readChunk", Hooks.at(1, () -> rig.app.execute("DELETE FROM notes WHERE id = 3")));
+    rig.deploy("SELECT * FROM notes WHERE owner = auth.user_id()");
+    rig.catchUp();
+
+    Rig.eventually(() -> assertThat(rig.store.documents(Documents.GARBAGE)).isEmpty());
+    assertThat(rig.store.documents(Documents.LAYOUTS)).hasSize(1);
+    assertThat(List.of(rig.stored("chunks"), rig.stored("row_states"), rig.stored("lookups")))
+        .containsExactly(1L, 1L, 0L);
+    assertThat(rig.rows("ann")).containsExactly("notes {\"id\":1,\"owner\":\"ann\"}");
+  }
+}

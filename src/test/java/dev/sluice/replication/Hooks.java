@@ -1,0 +1,74 @@
+package dev.sluice.replication;
+
+import dev.sluice.store.LogWriter;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Proxy;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/** Lets a test act just before or after a call to the real source or store, by method name. */
+final class Hooks {
+  static final Runnable CRASH =
+      () -> {
+        throw new IllegalStateException("A fault planted by the test.");
+      };
+
+  private final Map<String, Runnable> before = new ConcurrentHashMap<>();
+  private final Map<String, Runnable> after = new ConcurrentHashMap<>();
+  private final Map<String, AtomicInteger> calls = new ConcurrentHashMap<>();
+
+  void before(String method, Runnable action) {
+    before.put(method, action);
+  }
+
+  void after(String method, Runnable action) {
+    after.put(method, action);
+  }
+
+  /** Acts at the nth call from now, and at no other. */
+  static Runnable at(int nth, Runnable action) {
+    var count = new AtomicInteger();
+    return () -> {
+      if (count.incrementAndGet() == nth) {
+        action.run();
+      }
+    };
+  }
+
+  void clear() {
+    before.clear();
+    after.clear();
+  }
+
+  int calls(String method) {
+    return counter(method).get();
+  }
+
+  private AtomicInteger counter(String method) {
+    return calls.computeIfAbsent(method, _ -> new AtomicInteger());
+  }
+
+  <T> T wrap(Class<T> type, T real) {
+    return type.cast(
+        Proxy.newProxyInstance(
+            type.getClassLoader(),
+            new Class<?>[] {type},
+            (_, method, arguments) -> {
+              counter(method.getName()).incrementAndGet();
+              before.getOrDefault(method.getName(), () -> {}).run();
+              Object result;
+              try {
+                result = method.invoke(real, arguments);
+              } catch (InvocationTargetException e) {
+                throw e.getCause();
+              }
+              after.getOrDefault(method.getName(), () -> {}).run();
+              return result instanceof Optional<?> lease
+                      && lease.orElse(null) instanceof LogWriter writer
+                  ? Optional.of(wrap(LogWriter.class, writer))
+                  : result;
+            }));
+  }
+}

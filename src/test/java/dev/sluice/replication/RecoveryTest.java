@@ -1,0 +1,180 @@
+package dev.sluice.replication;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.sluice.replication.ReplicationStatus.State;
+import dev.sluice.store.postgres.PostgresStore;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class RecoveryTest {
+  private static final String ORDERS = "SELECT * FROM orders";
+
+  @AutoClose private final Rig rig = new Rig();
+
+  @BeforeEach
+  void createTable() {
+    rig.app.execute("CREATE TABLE orders (id int PRIMARY KEY, item text)");
+  }
+
+  @Test
+  void slotNeverPassesACommitThatIsNotStored() {
+    rig.serve(ORDERS);
+    var holding = new Semaphore(0);
+    var release = new Semaphore(0);
+    rig.hooks.before(
+        "commit",
+        () -> {
+          holding.release();
+          release.acquireUninterruptibly();
+          Hooks.CRASH.run();
+        });
+    long insertedAt =
+        rig.app
+            .jdbc()
+            .sql(
+                "INSERT INTO orders VALUES (1, 'tea') RETURNING pg_current_wal_insert_lsn() - '0/0'")
+            .query(Long.class)
+            .single();
+    holding.acquireUninterruptibly();
+
+    // Unrelated WAL brings keep-alives with later positions, and each status reply could confirm
+    // one.
+    Set<String> replies = new HashSet<>();
+    Rig.eventually(() -> {
+      rig.storage.execute("CREATE TEMPORARY TABLE noise AS SELECT 1");
+      replies.add(
+          slot(
+              "(SELECT reply_time FROM pg_stat_replication WHERE pid = active_pid)::text",
+              String.class));
+      assertThat(replies).hasSizeGreaterThan(3);
+    });
+    assertThat(slot("confirmed_flush_lsn - '0/0'", Long.class)).isLessThan(insertedAt);
+
+    rig.hooks.clear();
+    release.release();
+    assertThat(rig.rows("ann")).containsExactly("orders {\"id\":1,\"item\":\"tea\"}");
+  }
+
+  @Test
+  void transactionsStoredButNotConfirmedAreNotAppliedAgain() {
+    rig.serve(ORDERS);
+    rig.stop();
+    rig.app.execute("INSERT INTO orders VALUES (1, 'tea')");
+    rig.app.execute("UPDATE orders SET item = 'jam'");
+    rig.app.execute("DELETE FROM orders");
+    // Every commit is followed by a crash, before the slot hears of it.
+    rig.hooks.after("commit", Hooks.CRASH);
+    rig.start();
+    Rig.eventually(() -> assertThat(rig.view.operations("ann", rig.checkpoint())).hasSize(3));
+    rig.hooks.clear();
+
+    assertThat(rig.rows("ann")).isEmpty();
+    assertThat(rig.view.operations("ann", rig.checkpoint())).hasSize(3);
+  }
+
+  @Test
+  void transactionStoredInPartsIsShownWholeAndOnce() {
+    rig.serve(ORDERS);
+    var commits = new AtomicInteger();
+    rig.hooks.after(
+        "commit",
+        () -> {
+          if (rig.store.progress().partialTransaction() != 0
+              && commits.incrementAndGet() % 5 == 0) {
+            Hooks.CRASH.run();
+          }
+        });
+    rig.app.execute("INSERT INTO orders SELECT n, 'tea' FROM generate_series(1, 100) n");
+
+    assertThat(rig.history("ann")).containsExactly(List.of(), rig.expected("orders", ORDERS));
+    assertThat(rig.view.operations("ann", rig.checkpoint())).hasSize(100);
+    assertThat(commits.get()).isGreaterThan(10);
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {Rig.BATCH_CHANGES - 1, Rig.BATCH_CHANGES, Rig.BATCH_CHANGES + 1})
+  void keyChangeAtTheEdgeOfABatchArrivesWithoutALaterWrite(int changes) {
+    rig.serve(ORDERS);
+    rig.app.execute(
+        "INSERT INTO orders SELECT n, 'tea' FROM generate_series(1, %d) n; UPDATE orders SET id = 99 WHERE id = 1"
+            .formatted(changes - 1));
+
+    List<String> expected = rig.expected("orders", ORDERS);
+    Rig.eventually(() -> assertThat(rig.view.rows("ann", rig.checkpoint())).isEqualTo(expected));
+    assertThat(rig.history("ann")).containsExactly(List.of(), expected);
+  }
+
+  @Test
+  void lostSlotLeadsToARebuildWhileOldDataIsServed() {
+    rig.app.execute("INSERT INTO orders VALUES (1, 'tea'), (2, 'jam')");
+    rig.serve(ORDERS);
+    List<String> before = rig.expected("orders", ORDERS);
+    rig.stop();
+    Rig.eventually(() -> assertThat(slot("active", Boolean.class)).isFalse());
+    rig.app.execute("SELECT pg_drop_replication_slot('" + rig.slot() + "')");
+    rig.app.execute("DELETE FROM orders WHERE id = 1; INSERT INTO orders VALUES (3, 'oil')");
+    rig.start();
+
+    assertThat(rig.history("ann")).containsExactly(before, rig.expected("orders", ORDERS));
+  }
+
+  @Test
+  void changesMadeWhileThePublicationWasMissingAreNotLost() {
+    rig.app.execute("INSERT INTO orders VALUES (1, 'tea')");
+    rig.serve(ORDERS);
+    List<String> before = rig.expected("orders", ORDERS);
+    rig.app.execute("DROP PUBLICATION powersync");
+    rig.app.execute("UPDATE orders SET item = 'jam'");
+    Rig.eventually(
+        () -> assertThat(rig.status().problems().toString()).contains("CREATE PUBLICATION"));
+    rig.app.execute("CREATE PUBLICATION powersync FOR ALL TABLES");
+
+    assertThat(rig.history("ann")).containsExactly(before, rig.expected("orders", ORDERS));
+  }
+
+  @Test
+  void standbyTakesOverFromALeaderThatHasStalled() {
+    rig.serve(ORDERS);
+    var release = new Semaphore(0);
+    var stalled = new Semaphore(0);
+    Runnable stall =
+        () -> {
+          stalled.release();
+          release.acquireUninterruptibly();
+        };
+    rig.hooks.before("renew", Hooks.at(1, stall));
+    rig.hooks.before("commit", Hooks.at(1, stall));
+    rig.app.execute("INSERT INTO orders VALUES (1, 'tea')");
+    stalled.acquireUninterruptibly(2);
+
+    try (PostgresStore other = PostgresStore.open(rig.storage::dataSource, 2, false);
+        Replicator standby = rig.newReplicator(other)) {
+      standby.start();
+      rig.app.execute("UPDATE orders SET item = 'jam'");
+      rig.catchUp();
+      release.release(2);
+      Rig.eventually(() -> assertThat(rig.status().state()).isEqualTo(State.STANDBY));
+
+      assertThat(rig.rows("ann")).containsExactly("orders {\"id\":1,\"item\":\"jam\"}");
+      assertThat(rig.view.operations("ann", rig.checkpoint())).hasSize(2);
+    }
+  }
+
+  private <T> T slot(String expression, Class<T> type) {
+    return rig.app
+        .jdbc()
+        .sql("SELECT " + expression + " FROM pg_replication_slots WHERE slot_name = ?")
+        .param(rig.slot())
+        .query(type)
+        .single();
+  }
+}

@@ -1,0 +1,207 @@
+package dev.sluice.replication;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.sluice.plan.Compilation;
+import dev.sluice.plan.PlanCompiler;
+import dev.sluice.source.Source;
+import dev.sluice.source.postgres.PostgresSource;
+import dev.sluice.store.Checkpoint;
+import dev.sluice.store.Chunk;
+import dev.sluice.store.Commit;
+import dev.sluice.store.LogStore;
+import dev.sluice.store.StoreListener;
+import dev.sluice.store.postgres.PostgresStore;
+import dev.sluice.testing.TestDatabase;
+import dev.sluice.testing.TestPostgres;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.awaitility.core.ThrowingRunnable;
+
+/**
+ * Replication between two real databases, with batches so small that a few rows reach every edge.
+ */
+final class Rig implements AutoCloseable {
+  static final int BATCH_CHANGES = 8;
+
+  final Hooks hooks = new Hooks();
+  final TestDatabase app;
+  final TestDatabase storage = TestPostgres.shared().newDatabase();
+  final PostgresStore store = PostgresStore.open(storage::dataSource, 4, true);
+  final Deployments deployments = new Deployments(store, store);
+  final LogView view = new LogView(store, deployments);
+
+  /** Every checkpoint that has been published, in order. */
+  final List<Checkpoint> checkpoints = new CopyOnWriteArrayList<>();
+
+  int batchBytes = 20_000;
+  long smallTableBytes = 1 << 20;
+  Duration retention = Duration.ofHours(1);
+
+  private final PostgresSource source;
+  private Replicator replicator;
+
+  Rig() {
+    this(TestPostgres.shared());
+  }
+
+  Rig(TestPostgres sourceServer) {
+    app = sourceServer.newDatabase();
+    source = new PostgresSource(app::dataSource, 6);
+    app.execute("CREATE PUBLICATION powersync FOR ALL TABLES");
+    store.subscribe(
+        new StoreListener() {
+          @Override
+          public void committed(Commit commit, List<Chunk> chunks) {
+            Checkpoint checkpoint = commit.checkpoint();
+            if (checkpoint.layout() != 0
+                && (checkpoints.isEmpty() || checkpoints.getLast().op() != checkpoint.op())) {
+              checkpoints.add(checkpoint);
+            }
+          }
+        });
+  }
+
+  /** A config with one default stream for each query. */
+  static String config(String... queries) {
+    var yaml = new StringBuilder("config:\n  edition: 3\nstreams:\n");
+    for (int i = 0; i < queries.length; i++) {
+      yaml.append(
+          "  s%d:\n    auto_subscribe: true\n    query: |\n      %s\n".formatted(i, queries[i]));
+    }
+    return yaml.toString();
+  }
+
+  /** SQL for this much text that does not compress, and so is stored out of line. */
+  static String largeText(String seed, int length) {
+    return "(SELECT left(string_agg(md5(%s || n), ''), %d) FROM generate_series(1, %d) n)"
+        .formatted(seed, length, length / 32 + 1);
+  }
+
+  static void eventually(ThrowingRunnable assertion) {
+    await()
+        .pollDelay(Duration.ZERO)
+        .pollInterval(Duration.ofMillis(10))
+        .atMost(Duration.ofMinutes(1))
+        .untilAsserted(assertion);
+  }
+
+  Replicator newReplicator(PostgresStore through) {
+    var tuning =
+        new Tuning(
+            BATCH_CHANGES,
+            batchBytes,
+            smallTableBytes,
+            Duration.ofSeconds(3),
+            Duration.ofMillis(200),
+            Duration.ofMillis(20),
+            retention);
+    return new Replicator(
+        hooks.wrap(Source.class, source),
+        hooks.wrap(LogStore.class, through),
+        deployments,
+        "test_",
+        tuning);
+  }
+
+  /** Returns once the slot exists. */
+  void start() {
+    replicator = newReplicator(store);
+    replicator.start();
+    eventually(() -> assertThat(store.progress().position()).isPositive());
+  }
+
+  void stop() {
+    if (replicator != null) {
+      replicator.close();
+    }
+  }
+
+  ReplicationStatus status() {
+    return replicator.status();
+  }
+
+  String slot() {
+    return replicator.slot();
+  }
+
+  int deploy(String... queries) {
+    String yaml = config(queries);
+    Compilation compiled = PlanCompiler.compile(yaml, "public");
+    assertThat(compiled.plan()).as(compiled.diagnostics().toString()).isNotNull();
+    return deployments.deploy(yaml, compiled.plan()).version();
+  }
+
+  /** Starts, deploys, and waits for the first checkpoint. */
+  void serve(String... queries) {
+    start();
+    deploy(queries);
+    catchUp();
+  }
+
+  /** Waits for a checkpoint of the newest plan that holds every commit so far. */
+  void catchUp() {
+    long position = source.mark();
+    eventually(() -> {
+      assertThat(deployments.next()).as(() -> status().toString()).isEmpty();
+      assertThat(checkpoint().position())
+          .as(() -> status().toString())
+          .isGreaterThanOrEqualTo(position);
+    });
+  }
+
+  Checkpoint checkpoint() {
+    return store.progress().checkpoint();
+  }
+
+  /** The user's rows once replication has caught up. */
+  List<String> rows(String user) {
+    catchUp();
+    return view.rows(user, checkpoint());
+  }
+
+  /** The different sets of rows that the user could have seen, in order. */
+  List<List<String>> history(String user) {
+    catchUp();
+    List<List<String>> states = new ArrayList<>();
+    for (Checkpoint checkpoint : checkpoints) {
+      List<String> rows = view.rows(user, checkpoint);
+      if (states.isEmpty() || !states.getLast().equals(rows)) {
+        states.add(rows);
+      }
+    }
+    return states;
+  }
+
+  /**
+   * A query's rows as Postgres gives them, in the form of {@link #rows}. Only for integers and
+   * text.
+   */
+  List<String> expected(String table, String query) {
+    return app
+        .jdbc()
+        .sql("SELECT DISTINCT '%s ' || row_to_json(q) FROM (%s) q".formatted(table, query))
+        .query(String.class)
+        .list()
+        .stream()
+        .sorted()
+        .toList();
+  }
+
+  long stored(String table) {
+    return storage.jdbc().sql("SELECT count(*) FROM sluice." + table).query(Long.class).single();
+  }
+
+  @Override
+  public void close() {
+    hooks.clear();
+    stop();
+    source.close();
+    store.close();
+    app.close();
+    storage.close();
+  }
+}

@@ -1,0 +1,70 @@
+package dev.sluice.replication;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.List;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Each change is tried on a table that is read in place, and on one that is rebuilt. */
+@ParameterizedClass
+@ValueSource(longs = {1 << 20, 0})
+class SchemaChangeTest {
+  private static final String DRAFTS = "SELECT * FROM drafts";
+
+  @AutoClose private final Rig rig = new Rig();
+
+  SchemaChangeTest(long smallTableBytes) {
+    rig.smallTableBytes = smallTableBytes;
+    rig.app.execute(
+        "CREATE TABLE drafts (id int PRIMARY KEY, title text); INSERT INTO drafts VALUES (1, 'a'), (2, 'b')");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "ALTER TABLE drafts ADD COLUMN rank int DEFAULT 7",
+        "ALTER TABLE drafts RENAME title TO name; INSERT INTO drafts VALUES (3, 'c')",
+        "ALTER TABLE drafts ALTER id TYPE text; DELETE FROM drafts WHERE id = '1'",
+        "ALTER TABLE drafts DROP CONSTRAINT drafts_pkey; INSERT INTO drafts VALUES (1, 'twin')",
+        "DROP TABLE drafts; CREATE TABLE drafts (id int PRIMARY KEY, title text); INSERT INTO drafts VALUES (9, 'z')"
+      })
+  void clientsEndWithTheAlteredTableAndNeverSeeItEmpty(String change) {
+    rig.serve(DRAFTS);
+    rig.app.execute(change);
+
+    Rig.eventually(() -> assertThat(rig.rows("ann")).isEqualTo(rig.expected("drafts", DRAFTS)));
+    assertThat(rig.history("ann")).noneMatch(List::isEmpty);
+    rig.app.execute("INSERT INTO drafts (id) VALUES (20)");
+    assertThat(rig.rows("ann")).isEqualTo(rig.expected("drafts", DRAFTS));
+  }
+
+  @Test
+  void tenantsComeAndGo() {
+    rig.serve("SELECT id FROM \"shop_%\".orders");
+    rig.app.execute("CREATE SCHEMA shop_a; CREATE TABLE shop_a.orders AS SELECT 1 AS id");
+    rig.app.execute(
+        "CREATE SCHEMA shop_b; CREATE TABLE shop_b.orders (id int PRIMARY KEY); INSERT INTO shop_b.orders VALUES (2)");
+    Rig.eventually(() ->
+        assertThat(rig.rows("ann")).containsExactly("orders {\"id\":1}", "orders {\"id\":2}"));
+
+    rig.app.execute("DROP SCHEMA shop_a CASCADE");
+    Rig.eventually(() -> assertThat(rig.rows("ann")).containsExactly("orders {\"id\":2}"));
+  }
+
+  @Test
+  void changesMadeWhileATableWasUnpublishedAreNotLost() {
+    rig.app.execute("DROP PUBLICATION powersync; CREATE PUBLICATION powersync FOR TABLE drafts");
+    rig.serve(DRAFTS);
+    rig.stop();
+    rig.app.execute("ALTER PUBLICATION powersync DROP TABLE drafts");
+    rig.app.execute("DELETE FROM drafts WHERE id = 1");
+    rig.app.execute("ALTER PUBLICATION powersync ADD TABLE drafts");
+    rig.start();
+
+    Rig.eventually(() -> assertThat(rig.rows("ann")).isEqualTo(rig.expected("drafts", DRAFTS)));
+  }
+}
