@@ -3,6 +3,7 @@ package dev.sluice.admin;
 import dev.sluice.plan.Compilation;
 import dev.sluice.plan.Diagnostic;
 import dev.sluice.plan.PlanCompiler;
+import dev.sluice.plan.RowProjection;
 import dev.sluice.plan.RowProjection.ClientRow;
 import dev.sluice.plan.SyncPlan;
 import dev.sluice.plan.SyncStream;
@@ -14,6 +15,7 @@ import dev.sluice.sync.ApiException;
 import jakarta.servlet.http.HttpServletRequest;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.web.bind.annotation.GetMapping;
@@ -137,11 +139,16 @@ final class SyncRulesController {
   private static void addClientTables(SyncPlan plan, ObjectNode tables) {
     plan.families().stream()
         .flatMap(family -> family.members().stream())
-        .forEach(member -> {
-          if (member.payload() instanceof ClientRow row && row.table() != null) {
-            tables.withArrayProperty(row.table()).addObject().put("query", "SELECT 1");
-          }
-        });
+        .flatMap(member -> clientTable(member).stream())
+        .forEach(name -> tables.withArrayProperty(name).addObject().put("query", "SELECT 1"));
+  }
+
+  /** Empty if the name depends on which table a wildcard matches. */
+  private static Optional<String> clientTable(RowProjection member) {
+    if (member.payload() instanceof ClientRow row && row.table() != null) {
+      return Optional.of(row.table());
+    }
+    return Optional.of(member.table().name()).filter(name -> !name.endsWith("%"));
   }
 
   private static ObjectNode object() {
