@@ -1,5 +1,6 @@
 package dev.sluice.plan;
 
+import dev.sluice.sql.Expr;
 import dev.sluice.sql.SqlText;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -65,8 +66,17 @@ final class EventCompiler {
 
   private static void addPayload(RowQuery rows, Map<TablePattern, RowProjection> payloads) {
     // With one table and no request, the whole condition is one test and so one branch.
-    RowProjection payload =
-        rows.project(new Side(rows.branches().getFirst(), rows.primary(), true), List.of());
+    Branch branch = rows.branches().getFirst();
+    for (Condition.Test test : branch.tests) {
+      // As in PowerSync, so that an existing config goes on raising the same events.
+      if (test.origin() == Sources.CONSTANT && !test.expr().equals(Expr.Literal.TRUE)) {
+        rows.query()
+            .warn(
+                test.span(),
+                "A WHERE that reads no column is ignored, so every row raises this event. To raise none, remove the query.");
+      }
+    }
+    RowProjection payload = rows.project(new Side(branch, rows.primary(), false), List.of());
     if (payloads.putIfAbsent(payload.table(), payload) != null) {
       rows.query()
           .error(

@@ -58,8 +58,7 @@ final class ExpressionAnalyzer {
               case Syntax.FunctionCall call -> function(call);
               case Syntax.Operation operation ->
                   call(operation.operator(), analyze(operation.operands()));
-              case Syntax.In in ->
-                  membership(analyze(in.subject()), array(in.collection()), in.negated());
+              case Syntax.In in -> membership(in);
               case Syntax.Subquery subquery -> misplacedSubquery(subquery.span());
             });
   }
@@ -84,25 +83,43 @@ final class ExpressionAnalyzer {
             "One `with` entry cannot use another, so this reads a column. Repeat the subquery here.");
       }
     }
-    if (syntax instanceof Syntax.Constant constant && !isArrayOrNull(constant.value())) {
+    if (syntax instanceof Syntax.Constant constant
+        && !(constant.value() instanceof Value.Null)
+        && !isArray(constant.value())) {
       return query.error(
           syntax.span(), "This must be a JSON array, such as '[\"a\"]'. For one value, use `=`.");
     }
     return analyze(syntax);
   }
 
-  private static boolean isArrayOrNull(Value value) {
+  private static boolean isArray(Value value) {
     try {
-      return value instanceof Value.Null
-          || (value instanceof Value.Text text && Json.parse(text) instanceof Json.Array);
+      return value instanceof Value.Text text && Json.parse(text) instanceof Json.Array;
     } catch (EvaluationException malformed) {
       return false;
     }
   }
 
+  /** It counts as two levels, since a negated one becomes two. */
+  private Expr membership(Syntax.In in) {
+    return query.nested(
+        in.span(), () -> membership(analyze(in.subject()), array(in.collection()), in.negated()));
+  }
+
   Expr membership(Expr subject, Expr array, boolean negated) {
-    boolean arrayOnly = negated || query.dialect.isLegacy();
-    Expr test = Expr.call(arrayOnly ? Operator.IN_JSON_ARRAY : Operator.IN_JSON, subject, array);
+    var operands = new ArrayList<>(List.of(subject));
+    Operator operator =
+        negated || query.dialect.isLegacy() ? Operator.IN_JSON_ARRAY : Operator.IN_JSON;
+    if (array instanceof Expr.Literal(Value json) && isArray(json)) {
+      // Parsed now and not for each row. Unlike in a list, a null in an array is passed over.
+      operator = Operator.IN_LIST;
+      Json.each(json).stream()
+          .filter(entry -> !(entry.value() instanceof Value.Null))
+          .forEach(entry -> operands.add(new Expr.Literal(entry.value())));
+    } else {
+      operands.add(array);
+    }
+    Expr test = Expr.call(operator, operands);
     return negated ? Expr.call(Operator.NOT, test) : test;
   }
 
@@ -123,7 +140,9 @@ final class ExpressionAnalyzer {
     query.warnIfFolded(column.name());
     Identifier qualifier = column.qualifier();
     Expr parameter =
-        qualifier == null ? null : RequestFunctions.column(qualifier, name, span, query);
+        qualifier == null || (query.dialect != Dialect.BUCKET_DATA && names.declares(qualifier))
+            ? null
+            : RequestFunctions.column(qualifier, name, span, query);
     if (parameter != null) {
       return parameter;
     }

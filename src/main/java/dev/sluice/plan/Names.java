@@ -75,6 +75,10 @@ final class Names {
     }
   }
 
+  boolean declares(Identifier name) {
+    return relations.containsKey(name.name()) || (outer != null && outer.declares(name));
+  }
+
   /** What a column or a star belongs to. Returns null after reporting that nothing fits. */
   @Nullable Relation resolve(@Nullable Identifier qualifier, Span span, Query query) {
     var visible = new TreeSet<String>();

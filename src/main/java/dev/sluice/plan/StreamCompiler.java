@@ -49,7 +49,7 @@ final class StreamCompiler {
     if (diagnostics.errorCount() == errorsBefore) {
       subqueries.warnOfUnused(diagnostics);
     }
-    int priority = fields.priority();
+    int priority = priority();
     var queriers = new ArrayList<Querier>();
     rowsByRoute.forEach((route, rows) ->
         queriers.add(
@@ -63,6 +63,20 @@ final class StreamCompiler {
               + " kinds of bucket. Split it, or let its queries filter alike.");
     }
     plan.add(new SyncStream(stream.name(), autoSubscribe, false, queriers));
+  }
+
+  /** PowerSync ignores the key in edition 2, and existing clients sync in the order that gives. */
+  private int priority() {
+    int priority = fields.priority();
+    if (dialect == Dialect.STREAM_3 || priority == Querier.LEAST_URGENT) {
+      return priority;
+    }
+    context
+        .diagnostics()
+        .warn(
+            fields.get("priority").orElseThrow().span(),
+            "In edition 2 a stream always has priority 3. Set `edition: 3` for this to take effect.");
+    return Querier.LEAST_URGENT;
   }
 
   private void checkKeys() {

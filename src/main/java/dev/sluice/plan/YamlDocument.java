@@ -10,12 +10,16 @@ import org.snakeyaml.engine.v2.composer.Composer;
 import org.snakeyaml.engine.v2.events.CollectionEndEvent;
 import org.snakeyaml.engine.v2.events.CollectionStartEvent;
 import org.snakeyaml.engine.v2.events.Event;
+import org.snakeyaml.engine.v2.events.ScalarEvent;
 import org.snakeyaml.engine.v2.exceptions.Mark;
 import org.snakeyaml.engine.v2.exceptions.MarkedYamlEngineException;
 import org.snakeyaml.engine.v2.exceptions.ReaderException;
 import org.snakeyaml.engine.v2.exceptions.YamlEngineException;
 import org.snakeyaml.engine.v2.nodes.Node;
+import org.snakeyaml.engine.v2.nodes.Tag;
 import org.snakeyaml.engine.v2.parser.ParserImpl;
+import org.snakeyaml.engine.v2.resolver.CoreScalarResolver;
+import org.snakeyaml.engine.v2.resolver.ScalarResolver;
 import org.snakeyaml.engine.v2.scanner.StreamReader;
 import org.snakeyaml.engine.v2.schema.CoreSchema;
 
@@ -32,6 +36,14 @@ final class YamlDocument {
   private final int[] wideCodePoints;
 
   private Span lastRead = new Span(0, 0);
+
+  /** YAML 1.2 has no {@code <<} key, and the library would expand it with no limit. */
+  private static final class SchemaWithoutMerges extends CoreSchema {
+    @Override
+    public ScalarResolver getScalarResolver() {
+      return new CoreScalarResolver(false);
+    }
+  }
 
   YamlDocument(String text, Diagnostics diagnostics, Budget budget) {
     this.text = text;
@@ -66,6 +78,10 @@ final class YamlDocument {
               .formatted(e.getCodePoint()));
     } catch (YamlEngineException e) {
       diagnostics.error(lastRead, "Invalid YAML: " + e.getMessage());
+    } catch (NumberFormatException e) {
+      diagnostics.error(
+          new Span(lastRead.end(), lastRead.end()),
+          "Invalid YAML: a backslash escape after this point names no character.");
     }
     return null;
   }
@@ -85,7 +101,7 @@ final class YamlDocument {
   private Optional<Node> compose() {
     LoadSettings settings =
         LoadSettings.builder()
-            .setSchema(new CoreSchema())
+            .setSchema(new SchemaWithoutMerges())
             .setCodePointLimit(Integer.MAX_VALUE)
             .setMaxAliasesForCollections(Integer.MAX_VALUE)
             // With a smaller buffer, the time for a long scalar grows with its length squared.
@@ -99,6 +115,10 @@ final class YamlDocument {
           public Event next() {
             Event event = super.next();
             lastRead = new Span(offsetOf(event.getStartMark()), offsetOf(event.getEndMark()));
+            if (event instanceof ScalarEvent scalar
+                && scalar.getTag().equals(Optional.of(Tag.MERGE.getValue()))) {
+              throw new YamlEngineException("merge keys are not part of YAML 1.2.");
+            }
             depth -= event instanceof CollectionEndEvent ? 1 : 0;
             if (event instanceof CollectionStartEvent && ++depth > MAX_DEPTH) {
               throw new YamlEngineException(

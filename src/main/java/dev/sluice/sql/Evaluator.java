@@ -27,6 +27,11 @@ final class Evaluator {
         Value first = arguments.get(0).evaluate(scope);
         yield Comparison.equal(first, arguments.get(1).evaluate(scope)) ? NULL : first;
       }
+      case REPLACE ->
+          TextFunctions.replace(
+              arguments.get(0).evaluate(scope),
+              arguments.get(1).evaluate(scope),
+              arguments.get(2).evaluate(scope));
       case IS -> {
         Value left = arguments.get(0).evaluate(scope);
         Value right = arguments.get(1).evaluate(scope);
@@ -71,7 +76,7 @@ final class Evaluator {
               count > 1 ? Casts.toText(b).toString() : " ",
               operator != Operator.RTRIM,
               operator != Operator.LTRIM);
-      case REPLACE -> TextFunctions.replace(a, b, c);
+
       case ARRAY_OR_ERROR -> JsonFunctions.requireArray(a);
       case ARRAY_OR_NULL -> JsonFunctions.isArray(a) ? a : NULL;
       case CONCAT -> TextFunctions.concat(Casts.toText(a), Casts.toText(b));

@@ -6,6 +6,8 @@ import java.util.List;
 
 /** Parses the clauses of a SELECT. It takes every dialect's syntax and judges none of it. */
 final class SelectParser {
+  private static final int MAX_COLUMNS = 2000;
+
   private final Tokens tokens;
   private final ExpressionParser expressions;
 
@@ -35,6 +37,11 @@ final class SelectParser {
             || tokens.at(";")
             || tokens.peek().kind() == Token.Kind.END;
     List<Select.Item> items = noItems ? List.of() : tokens.commaSeparated(this::item);
+    if (items.size() > MAX_COLUMNS) {
+      throw new SqlException(
+          items.get(MAX_COLUMNS).span(),
+          "This selects more than the limit of " + MAX_COLUMNS + " columns.");
+    }
     var from = new ArrayList<Select.From>();
     var conditions = new ArrayList<Syntax>();
     if (tokens.accept("from")) {

@@ -100,11 +100,15 @@ final class TextFunctions {
     return Text.of(text.substring(from, to));
   }
 
-  static Text replace(Value value, Value target, Value replacement) {
+  /** With an empty target, even a NULL replacement leaves the text as it is. */
+  static Value replace(Value value, Value target, Value replacement) {
+    if (value instanceof Value.Null || target instanceof Value.Null) {
+      return Value.NULL;
+    }
     String text = Casts.toText(value).toString();
     String from = Casts.toText(target).toString();
-    if (from.isEmpty()) {
-      return Text.of(text);
+    if (from.isEmpty() || replacement instanceof Value.Null) {
+      return from.isEmpty() ? Text.of(text) : Value.NULL;
     }
     String to = Casts.toText(replacement).toString();
     long matches = ((long) text.length() - text.replace(from, "").length()) / from.length();

@@ -1,0 +1,36 @@
+package dev.sluice.plan;
+
+import dev.sluice.sql.Value;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.Stream;
+
+/** Seeded choices for generating SQL and rows. */
+final class Dice {
+  private final Random random;
+
+  Dice(long seed) {
+    // Neighbouring seeds would otherwise start with nearly the same numbers.
+    random = new Random(seed * 0x9e3779b97f4a7c15L);
+  }
+
+  int below(int bound) {
+    return random.nextInt(bound);
+  }
+
+  boolean oneIn(int odds) {
+    return below(odds) == 0;
+  }
+
+  <T> T pick(List<T> choices) {
+    return choices.get(below(choices.size()));
+  }
+
+  String pick(String... choices) {
+    return pick(List.of(choices));
+  }
+
+  static List<Value> values(Object... values) {
+    return Stream.of(values).map(Sqlite::valueOf).toList();
+  }
+}

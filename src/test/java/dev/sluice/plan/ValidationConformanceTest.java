@@ -1,0 +1,28 @@
+package dev.sluice.plan;
+
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.TestFactory;
+import tools.jackson.databind.JsonNode;
+
+class ValidationConformanceTest {
+  @TestFactory
+  Stream<DynamicTest> configsGetTheRecordedOutcome() throws IOException {
+    return Cases.each("validation.jsonl", ValidationConformanceTest::check);
+  }
+
+  private static void check(JsonNode expected) {
+    var columns = new HashMap<TableName, List<String>>();
+    expected
+        .path("source_schema")
+        .forEachEntry(
+            (table, names) -> columns.put(new TableName("public", table), Cases.strings(names)));
+    String yaml = expected.get("config").asString();
+    Cases.assertOutcome(
+        expected,
+        PlanCompiler.compile(yaml, "public", expected.has("source_schema") ? columns : null));
+  }
+}
