@@ -35,6 +35,7 @@ final class Logging {
     system.setLogLevel("org.springframework.boot.SpringApplication", LogLevel.OFF);
     system.setLogLevel("org.springframework.boot.diagnostics", LogLevel.OFF);
     system.setLogLevel("org.springframework.boot.web.server.servlet.context", LogLevel.ERROR);
+    system.setLogLevel("org.eclipse.jetty.ee11.webapp.WebAppContext", LogLevel.ERROR);
     configured = true;
   }
 

@@ -35,10 +35,10 @@ class DevIT {
       stream.awaitOutput("checkpoint_complete");
       assertThat(stream.output())
           .contains("Buy tea", "Groceries")
-          .doesNotContain("tulips", "\\\"done\\\":1");
+          .doesNotContain("tulips", "\"done\":1");
 
       assertThat(shell(printed(dev, "psql ")).awaitExit()).isZero();
-      stream.awaitOutput("\\\"done\\\":1");
+      stream.awaitOutput("\"done\":1");
     }
     assertThat(data.resolve("sample/postgres/data/postmaster.pid")).doesNotExist();
     assertThat(Files.getPosixFilePermissions(data.resolve("sample/secrets.json")))
@@ -46,7 +46,7 @@ class DevIT {
 
     try (Program _ = dev();
         Program withOldToken = shell(curl)) {
-      withOldToken.awaitOutput("\\\"done\\\":1");
+      withOldToken.awaitOutput("\"done\":1");
     }
   }
 

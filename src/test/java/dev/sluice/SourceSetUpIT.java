@@ -62,19 +62,22 @@ class SourceSetUpIT {
                 stream.awaitOutput("checkpoint_complete");
                 assertThat(stream.output()).contains("plain row", "unpublished row", "guarded row");
               }
-              var health = sluice.get("/actuator/health");
-              assertThat(health.status()).isEqualTo(200);
-              assertThat(health.body()).doesNotContain("ALTER");
+              assertThat(sluice.get("/actuator/health").status()).isEqualTo(200);
+              assertThat(diagnostics(sluice)).doesNotContain("ALTER");
             });
       }
     }
+  }
+
+  private static String diagnostics(SluiceProcess sluice) {
+    return sluice.post("/api/admin/v1/diagnostics", Map.of()).body();
   }
 
   private static void awaitAdvice(SluiceProcess sluice, String statement) {
     SluiceProcess.eventually()
         .untilAsserted(() -> {
           assertThat(sluice.log()).containsPattern(statement);
-          assertThat(sluice.get("/actuator/health").body()).containsPattern(statement);
+          assertThat(diagnostics(sluice)).containsPattern(statement);
         });
   }
 }

@@ -12,13 +12,21 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
+import tools.jackson.databind.DeserializationFeature;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.ObjectReader;
 import tools.jackson.databind.json.JsonMapper;
 
 /** Checks the JWTs of sync clients against the configured keys and audiences. */
 public final class ClientTokens {
   private static final int CLOCK_ALLOWANCE_SECONDS = 60;
   private static final int MAX_LIFETIME_SECONDS = 86_400;
+
+  /** Keeps a number such as 1e999999999 from being written out. */
+  private static final int MAX_SCALE = 100;
+
+  private static final ObjectReader CLAIMS =
+      JsonMapper.shared().reader(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS);
 
   private final Map<String, List<VerificationKey>> keysById = new HashMap<>();
   private final List<VerificationKey> keysWithoutId = new ArrayList<>();
@@ -52,7 +60,11 @@ public final class ClientTokens {
     checkSignature(token);
     String claimsJson = token.getPayload().toString();
     try {
-      return new ClientToken(claimsJson, checkClaims(JsonMapper.shared().readTree(claimsJson)));
+      JsonNode claims = CLAIMS.readTree(claimsJson);
+      if (!claims.isObject()) {
+        throw malformed();
+      }
+      return new ClientToken(userId(claims), claimsJson, checkClaims(claims));
     } catch (JacksonException e) {
       throw malformed();
     }
@@ -95,15 +107,19 @@ public final class ClientTokens {
                 + ". It must be that of the configured key.");
   }
 
-  /** Returns when the token expires. */
-  private Instant checkClaims(JsonNode claims) {
-    if (!claims.isObject()) {
-      throw malformed();
-    }
+  private static String userId(JsonNode claims) {
     JsonNode subject = required(claims, "sub");
-    if (!subject.isString() && !subject.isNumber()) {
+    if (subject.isString()) {
+      return subject.stringValue();
+    }
+    if (!subject.isNumber() || Math.abs((long) subject.decimalValue().scale()) > MAX_SCALE) {
       throw TokenException.invalid("The \"sub\" claim must be a string or a number.");
     }
+    return subject.decimalValue().stripTrailingZeros().toPlainString();
+  }
+
+  /** Returns when the token expires. */
+  private Instant checkClaims(JsonNode claims) {
     Instant expiresAt = checkTimes(claims);
     checkAudience(claims.path("aud"));
     if (claims.hasNonNull("parameters") && !claims.path("parameters").isObject()) {

@@ -7,6 +7,8 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.snakeyaml.engine.v2.exceptions.Mark;
 import org.snakeyaml.engine.v2.exceptions.MarkedYamlEngineException;
@@ -17,8 +19,10 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.PropertyNamingStrategies;
 import tools.jackson.databind.cfg.CoercionAction;
 import tools.jackson.databind.cfg.CoercionInputShape;
+import tools.jackson.databind.deser.jdk.StringDeserializer;
 import tools.jackson.databind.exc.MismatchedInputException;
 import tools.jackson.databind.exc.UnrecognizedPropertyException;
+import tools.jackson.databind.module.SimpleModule;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 import tools.jackson.dataformat.yaml.YAMLMapper;
@@ -37,7 +41,13 @@ final class ConfigDocument {
           .disable(DeserializationFeature.FAIL_ON_NULL_FOR_PRIMITIVES)
           .withCoercionConfigDefaults(
               rules -> rules.setCoercion(CoercionInputShape.EmptyString, CoercionAction.Fail))
+          // Jackson's short cut for lists of text takes a nested list for null. A subclass avoids
+          // it.
+          .addModule(new SimpleModule().addDeserializer(String.class, new StringDeserializer() {}))
           .build();
+
+  private static final Pattern JSON_START = Pattern.compile("\\uFEFF?\\s*\\{");
+  private static final Set<String> NULLS = Set.of("~", "Null", "NULL");
 
   private final String origin;
   private final Map<String, String> environment;
@@ -47,7 +57,7 @@ final class ConfigDocument {
   ConfigDocument(ConfigText source, Map<String, String> environment) {
     this.origin = source.origin();
     this.environment = environment;
-    try (var parser = (YAMLParser) YAML.createParser(source.text())) {
+    try (var parser = (YAMLParser) YAML.createParser(withoutJsonTabs(source.text()))) {
       if (parser.nextToken() != JsonToken.START_OBJECT) {
         throw new ConfigException(origin + " must hold keys such as replication and storage.");
       }
@@ -58,6 +68,11 @@ final class ConfigDocument {
     } catch (JacksonException e) {
       throw malformed(e);
     }
+  }
+
+  /** JSON is YAML but for its tabs, which it only has between tokens. */
+  private static String withoutJsonTabs(String text) {
+    return JSON_START.matcher(text).lookingAt() ? text.replace('\t', ' ') : text;
   }
 
   JsonNode tree() {
@@ -154,8 +169,15 @@ final class ConfigDocument {
           readMapping(parser, path, defaults instanceof ObjectNode d ? d : root.objectNode());
       case START_ARRAY -> readList(parser, path);
       case VALUE_NULL -> null;
-      default -> root.stringNode(parser.getString());
+      default -> isNull(parser) ? null : root.stringNode(parser.getString());
     };
+  }
+
+  /** Jackson knows only JSON's spelling. Quotes show in the width that the value takes up. */
+  private static boolean isNull(YAMLParser parser) {
+    int width =
+        parser.currentLocation().getColumnNr() - parser.currentTokenLocation().getColumnNr();
+    return NULLS.contains(parser.getString()) && width == parser.getStringLength();
   }
 
   private String variable(String path, String reference) {

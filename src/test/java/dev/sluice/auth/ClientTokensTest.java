@@ -59,6 +59,23 @@ class ClientTokensTest {
 
   @ParameterizedTest
   @CsvSource(
+      quoteCharacter = '`',
+      value = {
+        "'700', 700",
+        "700, 700",
+        "700.0, 700",
+        "7e2, 700",
+        "'007', 007",
+        "123456789012345678901, 123456789012345678901"
+      })
+  void aNumericSubjectIsTheUserOfItsDigits(String subject, String userId) throws Exception {
+    String header = hmac(HEADER, CLAIMS.replace("'ann'", subject), "HmacSHA256", SECRET);
+
+    assertThat(tokens.verify(header).userId()).isEqualTo(userId);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
       delimiter = '|',
       quoteCharacter = '`',
       textBlock =

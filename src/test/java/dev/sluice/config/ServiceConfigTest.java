@@ -95,16 +95,14 @@ class ServiceConfigTest {
   }
 
   static List<String> waysToSaveIt() {
+    var tree = YAMLMapper.shared().readTree(EVERY_KEY.replace("~", "null"));
     var tabs = new DefaultPrettyPrinter().withObjectIndenter(new DefaultIndenter("\t", "\n"));
     return List.of(
         EVERY_KEY,
         "\uFEFF" + EVERY_KEY.replace("\n", "\r\n"),
         "\n\n---\n" + EVERY_KEY + "\n---\n",
-        YAMLMapper.shared().readTree(EVERY_KEY).toString(),
-        JsonMapper.shared()
-            .writer()
-            .with(tabs)
-            .writeValueAsString(YAMLMapper.shared().readTree(EVERY_KEY)));
+        tree.toString(),
+        JsonMapper.shared().writer().with(tabs).writeValueAsString(tree).replace(" : ", ":\t"));
   }
 
   @ParameterizedTest
@@ -152,13 +150,14 @@ class ServiceConfigTest {
             DATABASES
                 + """
                 port: !env PS_PORT::number
-                api: { tokens: [!env PS_SECRET, 0123] }
+                api: { tokens: [!env PS_SECRET, 0123, '~'] }
                 migrations: { disable_auto_migration: !env PS_YES::boolean }
                 """);
 
     assertThat(config.port()).isEqualTo(9000);
     assertThat(config.adminTokens().accepts("Bearer hunter2")).isTrue();
     assertThat(config.adminTokens().accepts("Bearer 0123")).isTrue();
+    assertThat(config.adminTokens().accepts("Bearer ~")).isTrue();
     assertThat(config.migrate()).isFalse();
   }
 

@@ -103,11 +103,16 @@ final class PostgresWriter implements LogWriter {
   @Override
   public void close() {
     if (closed.compareAndSet(false, true)) {
+      // An interrupt is how the writer is told to stop, and would cut these steps short.
+      boolean interrupted = Thread.interrupted();
       // Closing a pool aborts the calls that are using it.
       commitPool.close();
       statePool.close();
       cleanerPool.close();
       lease.release(token);
+      if (interrupted) {
+        Thread.currentThread().interrupt();
+      }
     }
   }
 }
