@@ -147,7 +147,7 @@ final class LargeValues {
             .mapToLong(i -> edits.get(i).transaction().transactionId())
             .distinct()
             .toArray());
-    FetchedRows rows = source.fetch(table.shape, table.table.key, keys, maxBytes);
+    FetchedRows rows = source.fetch(table.shape, table.table.key, keys, null, maxBytes);
     if (fetchedBytes > 2L * maxBytes) {
       fetched.clear();
       fetchedBytes = 0;

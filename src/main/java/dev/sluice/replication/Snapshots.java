@@ -3,6 +3,7 @@ package dev.sluice.replication;
 import dev.sluice.plan.TableName;
 import dev.sluice.replication.TrackedTable.Stage;
 import dev.sluice.source.ChunkEnd;
+import dev.sluice.source.ReadFilter;
 import dev.sluice.source.Source;
 import dev.sluice.source.SourceException;
 import dev.sluice.source.StreamEvent;
@@ -176,7 +177,7 @@ final class Snapshots implements AutoCloseable {
               }
               try {
                 source.awaitVisible(recent.ids());
-                TableScan scan = source.openScan(table.shape);
+                TableScan scan = source.openScan(table.shape, ReadFilter.EVERYTHING);
                 fill.scanned = scan.visibility();
                 opened.complete(scan);
               } catch (SourceException e) {

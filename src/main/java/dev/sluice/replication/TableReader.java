@@ -2,6 +2,7 @@ package dev.sluice.replication;
 
 import dev.sluice.plan.Output;
 import dev.sluice.source.ChunkEnd;
+import dev.sluice.source.ReadFilter;
 import dev.sluice.source.Source;
 import dev.sluice.source.SourceRow;
 import dev.sluice.source.TableScan;
@@ -44,7 +45,8 @@ final class TableReader {
     String cursor = start;
     do {
       fill.throwIfCancelled();
-      ChunkEnd end = source.readChunk(fill.table.shape, cursor, this::accept);
+      ChunkEnd end =
+          source.readChunk(fill.table.shape, ReadFilter.EVERYTHING, cursor, this::accept);
       handOver(end);
       cursor = end.next();
     } while (cursor != null);

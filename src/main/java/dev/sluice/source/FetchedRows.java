@@ -14,6 +14,7 @@ public record FetchedRows(List<Version> versions, Visibility visibility) {
    *
    * @param row null if no row has the key
    * @param writtenBy the transaction or subtransaction that wrote it, or 0
+   * @param excluded whether the row exists but fails the filter
    */
-  public record Version(@Nullable SourceRow row, long writtenBy) {}
+  public record Version(@Nullable SourceRow row, long writtenBy, boolean excluded) {}
 }

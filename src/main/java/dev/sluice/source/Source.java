@@ -51,22 +51,44 @@ public interface Source extends AutoCloseable {
 
   /**
    * Reads one bounded part of a keyed table, in a transaction of its own. Together the parts hold
-   * every row that did not change after the first part began.
+   * every wanted row that did not change after the read began. A part may hold no rows.
    *
-   * @param cursor null for the first part, then the previous part's {@link ChunkEnd#next}
+   * @param cursor null to begin a read, one from {@link #split}, or the previous part's {@link
+   *     ChunkEnd#next}. It may be stored, and used by another process.
    * @throws TableRewrittenException before any row, if the cursor no longer fits the table
    */
-  ChunkEnd readChunk(TableShape table, @Nullable String cursor, Consumer<SourceRow> rows);
-
-  /** Fixes one state of a table, for reading it whole. */
-  TableScan openScan(TableShape table);
+  ChunkEnd readChunk(
+      TableShape table, ReadFilter filter, @Nullable String cursor, Consumer<SourceRow> rows);
 
   /**
-   * Reads the current versions of rows, all from one state, and stops soon after {@code maxBytes}.
+   * Begins a read, and returns cursors for equal shares of the table that may be read at once: at
+   * least one, and fewer than {@code maxCursors} for a small table.
+   */
+  List<String> split(TableShape table, int maxCursors);
+
+  /** How many chunk reads and open scans there may be at once. One more waits, then fails. */
+  int maxConcurrentReads();
+
+  /** Fixes one state of a table, for reading it whole. */
+  TableScan openScan(TableShape table, ReadFilter filter);
+
+  /** Tries the filter on a readable table, and says how a read would go. Changes nothing. */
+  ReadEstimate estimate(TableShape table, ReadFilter filter);
+
+  /**
+   * Reads the current versions of rows, with all columns and from one state, and stops soon after
+   * {@code maxBytes}.
    *
    * @param keys rows of {@code table} in which at least {@code keyColumns} are present
+   * @param filterSql as {@link ReadFilter#sql}. Rows that fail it are returned too, marked as
+   *     excluded. If it raises an error on the data, no row is excluded.
    */
-  FetchedRows fetch(TableShape table, List<String> keyColumns, List<SourceRow> keys, int maxBytes);
+  FetchedRows fetch(
+      TableShape table,
+      List<String> keyColumns,
+      List<SourceRow> keys,
+      @Nullable String filterSql,
+      int maxBytes);
 
   /** Presents rows of this shape as SQL values, converting a column only when it is read. */
   Function<SourceRow, Row> decoder(TableShape table, ValueFormat format);

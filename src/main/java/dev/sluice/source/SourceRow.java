@@ -10,6 +10,9 @@ public final class SourceRow {
   /** The length of a large value that an update left alone and the stream left out. */
   public static final int OMITTED = -2;
 
+  /** The length of a column that a read was told to leave out. */
+  public static final int UNREAD = -3;
+
   private final byte[] buffer;
   private final int[] slices;
 
@@ -31,7 +34,7 @@ public final class SourceRow {
     return slices[2 * column];
   }
 
-  /** The value's length in bytes, or {@link #NULL} or {@link #OMITTED}. */
+  /** The value's length in bytes, or {@link #NULL}, {@link #OMITTED} or {@link #UNREAD}. */
   public int length(int column) {
     return slices[2 * column + 1];
   }

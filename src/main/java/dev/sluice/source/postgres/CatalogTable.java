@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The catalog's facts about a table, and what follows from them for replication.
@@ -25,6 +26,7 @@ record CatalogTable(
     boolean isUnlogged,
     long bytes,
     List<Column> columns,
+    List<Partition> partitions,
     List<String> uniqueColumns,
     Identity identity,
     Publication publication,
@@ -32,7 +34,8 @@ record CatalogTable(
 
   /** How the stream names an old row. */
   enum Identity {
-    KEY,
+    PRIMARY_KEY,
+    INDEX,
     WHOLE_ROW,
     NONE
   }
@@ -40,10 +43,18 @@ record CatalogTable(
   record Column(
       long tableId, String name, int number, long typeId, int modifier, boolean isGenerated) {}
 
+  /** A partition's changes may be published as those of the table above it, named {@code via}. */
   record Publication(
-      boolean hasTable, boolean hasRowFilter, List<Column> columns, String membership) {}
+      boolean hasTable,
+      @Nullable String via,
+      boolean hasRowFilter,
+      List<Column> columns,
+      String membership) {}
 
-  record Access(String role, boolean mayUseSchema, boolean maySelect, boolean hasRowSecurity) {}
+  /** False for what a wildcard should pass over, as its rows are stored or published elsewhere. */
+  boolean canBeStreamed() {
+    return publication.via() == null && (kind == 'r' || (kind == 'p' && publication.hasTable()));
+  }
 
   SourceTable describe(Map<Long, PgType> types) {
     List<String> streamed = publication.columns().stream().map(Column::name).toList();
@@ -56,37 +67,53 @@ record CatalogTable(
                 .map(column -> new TableShape.Column(column.name(), column.typeId()))
                 .toList(),
             switch (identity) {
-              case KEY -> key;
+              case PRIMARY_KEY, INDEX -> key;
               case WHOLE_ROW -> streamed;
               case NONE -> List.of();
             });
     Optional<Problem> notStreamed = whyNotStreamed(key);
-    List<Problem> notReadable = kind == 'r' ? whyNotReadable() : List.of();
+    List<Problem> notReadable = canBeStreamed() ? whyNotReadable() : List.of();
     List<Problem> problems = new ArrayList<>(notStreamed.map(List::of).orElseGet(this::warnings));
     problems.addAll(notReadable);
     return new SourceTable(
-        shape, key, revision(types), bytes, notStreamed.isEmpty(), notReadable.isEmpty(), problems);
+        shape,
+        key,
+        revision(types),
+        bytes + partitions.stream().mapToLong(Partition::bytes).sum(),
+        notStreamed.isEmpty(),
+        notReadable.isEmpty(),
+        problems);
   }
 
   /** A column that is dropped and added again, or given another scale, keeps its name and type. */
   private String revision(Map<Long, PgType> types) {
     return publication.columns().stream()
-        .map(column ->
-            column.number()
-                + ":"
-                + column.modifier()
-                + types.getOrDefault(column.typeId(), PgType.Scalar.OTHER).layout())
-        .collect(joining(",", publication.membership() + "/", ""));
+            .map(column ->
+                column.number()
+                    + ":"
+                    + column.modifier()
+                    + types.getOrDefault(column.typeId(), PgType.Scalar.OTHER).layout())
+            .collect(joining(",", publication.membership() + "/", ""))
+        + partitions.stream().map(partition -> "/" + partition.revision()).collect(joining());
   }
 
   private Optional<Problem> whyNotStreamed(List<String> key) {
-    if (kind == 'p') {
+    if (publication.via() != null) {
       return Optional.of(
           fatal(
-              "is partitioned, and changes arrive under the names of its partitions. Select from those with a wildcard, such as: FROM %s AS %s"
-                  .formatted(TableName.quote(name.name() + "_%"), TableName.quote(name.name()))));
+              "is published as part of %s. Select from that table instead."
+                  .formatted(publication.via())));
     }
-    if (kind != 'r') {
+    if (kind == 'p' && !publication.hasTable()) {
+      return Optional.of(
+          fatal(
+              "is partitioned, and not published under its own name. Select from its partitions with a wildcard, such as FROM %s AS %s, or run: ALTER PUBLICATION %s SET (publish_via_partition_root = true);"
+                  .formatted(
+                      TableName.quote(name.name() + "_%"),
+                      TableName.quote(name.name()),
+                      PUBLICATION)));
+    }
+    if (!canBeStreamed()) {
       return Optional.of(
           fatal(
               "is a view or a foreign table, which Postgres cannot replicate. Select from ordinary tables instead."));
@@ -109,36 +136,36 @@ record CatalogTable(
               "has a row filter in publication %s, so it is not synced. Move the filter to the sync config and run: %s"
                   .formatted(PUBLICATION, publishAgain())));
     }
-    if (identity == Identity.KEY && key.isEmpty()) {
+    if ((identity == Identity.PRIMARY_KEY || identity == Identity.INDEX) && key.isEmpty()) {
       return Optional.of(
           fatal(
               "has a key column that is not published, so it is not synced. Run: "
-                  + identifyByWholeRow()));
+                  + identifyByWholeRow(name)));
     }
-    return Optional.empty();
+    return whyPartitionsDoNotFit();
+  }
+
+  /** An old row comes with its partition's identity columns, but is taken to have its root's. */
+  private Optional<Problem> whyPartitionsDoNotFit() {
+    List<TableName> unfit = new ArrayList<>();
+    if (kind == 'p' && identity == Identity.NONE) {
+      unfit.add(name);
+    }
+    partitions.stream()
+        .filter(partition -> partition.isLogged() && partition.replicaIdentity() != 'f')
+        .filter(partition -> identity != Identity.PRIMARY_KEY || partition.replicaIdentity() == 'i')
+        .forEach(partition -> unfit.add(partition.name()));
+    return unfit.isEmpty()
+        ? Optional.empty()
+        : Optional.of(
+            fatal(
+                "does not share a replica identity with its partitions, so it is not synced. Run: "
+                    + unfit.stream().map(CatalogTable::identifyByWholeRow).collect(joining(" "))));
   }
 
   private List<Problem> whyNotReadable() {
-    List<Problem> problems = new ArrayList<>();
-    String role = access.role();
-    if (!access.mayUseSchema()) {
-      problems.add(
-          fatal(
-              "is in a schema that role %1$s may not use. Run: GRANT USAGE ON SCHEMA %2$s TO %1$s;"
-                  .formatted(role, TableName.quote(name.schema()))));
-    }
-    if (!access.maySelect()) {
-      problems.add(
-          fatal(
-              "may not be read by role %1$s. Run: GRANT SELECT ON %2$s TO %1$s;"
-                  .formatted(role, name)));
-    }
-    if (access.hasRowSecurity()) {
-      problems.add(
-          fatal(
-              "has row-level security, which would hide rows from role %1$s. Run: ALTER ROLE %1$s BYPASSRLS;"
-                  .formatted(role)));
-    }
+    List<Problem> problems = new ArrayList<>(access.problems(name));
+    partitions.forEach(partition -> problems.addAll(partition.access().problems(partition.name())));
     return problems;
   }
 
@@ -148,8 +175,15 @@ record CatalogTable(
       problems.add(
           warning(
               "has no replica identity, so Postgres refuses updates and deletes on it. Give it a primary key that is not deferrable and the default identity, or run: "
-                  + identifyByWholeRow()));
+                  + identifyByWholeRow(name)));
     }
+    partitions.stream()
+        .filter(partition -> !partition.isLogged())
+        .forEach(partition ->
+            problems.add(
+                warning(
+                    "has an unlogged or foreign partition, whose rows are not synced: "
+                        + partition.name())));
     String generated = unpublishedColumns(true);
     if (!generated.isEmpty()) {
       problems.add(
@@ -180,8 +214,8 @@ record CatalogTable(
         .formatted(PUBLICATION, name);
   }
 
-  private String identifyByWholeRow() {
-    return "ALTER TABLE " + name + " REPLICA IDENTITY FULL;";
+  private static String identifyByWholeRow(TableName table) {
+    return "ALTER TABLE " + table + " REPLICA IDENTITY FULL;";
   }
 
   private Problem fatal(String text) {

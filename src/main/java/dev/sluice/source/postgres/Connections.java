@@ -77,6 +77,10 @@ final class Connections implements AutoCloseable {
     return new Session(connect(reads), reads::evictConnection);
   }
 
+  int maxReads() {
+    return reads.getMaximumPoolSize();
+  }
+
   Session openUnpooled() {
     return new Session(connect(dataSource(STATEMENT_SILENCE)), _ -> {});
   }

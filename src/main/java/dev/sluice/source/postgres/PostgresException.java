@@ -2,24 +2,63 @@ package dev.sluice.source.postgres;
 
 import dev.sluice.source.SourceException;
 import java.sql.SQLException;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 import org.postgresql.util.PSQLException;
 import org.postgresql.util.ServerErrorMessage;
 
 /** An error from the driver or the server, with its SQLSTATE. */
 final class PostgresException extends SourceException {
+  /** Classes of SQLSTATE whose messages may quote a value. */
+  private static final Set<String> ABOUT_DATA = Set.of("22", "23", "P0");
+
+  private static final Set<String> ABOUT_SQL = Set.of("0A", "21", "25", "2F", "3F", "42", "54");
+
+  private static final String UNBOUND_PARAMETER = "08P01";
+
   private final String state;
+  private final String reason;
 
   PostgresException(String context, SQLException cause) {
-    super(context + ": " + reason(cause), cause);
-    state = String.valueOf(cause.getSQLState());
+    this(context, String.valueOf(cause.getSQLState()), reason(cause), cause);
   }
 
-  /** Whether the SQLSTATE is this code, or of this class. */
-  boolean is(String codeOrClass) {
-    return state.startsWith(codeOrClass);
+  private PostgresException(
+      String context, String state, String reason, @Nullable SQLException cause) {
+    super(context + ": " + reason, cause);
+    this.state = state;
+    this.reason = reason;
   }
 
-  static String reason(SQLException error) {
+  /** For a statement that has looked at rows, which must stay out of logs. */
+  static PostgresException withoutData(String context, SQLException cause) {
+    String state = String.valueOf(cause.getSQLState());
+    return ABOUT_DATA.contains(state.substring(0, 2))
+        ? new PostgresException(
+            context,
+            state,
+            "a value in a row raised SQLSTATE " + state + "; the source's log has the details",
+            null)
+        : new PostgresException(context, cause);
+  }
+
+  boolean is(String sqlState) {
+    return state.equals(sqlState);
+  }
+
+  /** Whether the statement is at fault, and not the server or the connection. */
+  boolean isAboutTheStatement() {
+    String errorClass = state.substring(0, 2);
+    return ABOUT_DATA.contains(errorClass)
+        || ABOUT_SQL.contains(errorClass)
+        || is(UNBOUND_PARAMETER);
+  }
+
+  String reason() {
+    return reason;
+  }
+
+  private static String reason(SQLException error) {
     // The pool wraps the failure of its last attempt in a timeout.
     if (!(error instanceof PSQLException) && error.getCause() instanceof SQLException cause) {
       return reason(cause);

@@ -5,6 +5,8 @@ import dev.sluice.plan.ValueFormat;
 import dev.sluice.source.ChangeStream;
 import dev.sluice.source.ChunkEnd;
 import dev.sluice.source.FetchedRows;
+import dev.sluice.source.ReadEstimate;
+import dev.sluice.source.ReadFilter;
 import dev.sluice.source.Source;
 import dev.sluice.source.SourceRow;
 import dev.sluice.source.SourceTable;
@@ -31,7 +33,6 @@ public final class PostgresSource implements Source {
   private final Slots slots;
   private final Commits commits;
   private final TableReads reads;
-  private final RowFetcher fetcher;
 
   /**
    * Prepares the connection pools.
@@ -46,7 +47,6 @@ public final class PostgresSource implements Source {
     slots = new Slots(connections);
     commits = new Commits(connections);
     reads = new TableReads(connections);
-    fetcher = new RowFetcher(connections);
   }
 
   @Override
@@ -94,19 +94,50 @@ public final class PostgresSource implements Source {
   }
 
   @Override
-  public ChunkEnd readChunk(TableShape table, @Nullable String cursor, Consumer<SourceRow> rows) {
-    return reads.readChunk(table, cursor, rows);
+  public ChunkEnd readChunk(
+      TableShape table, ReadFilter filter, @Nullable String cursor, Consumer<SourceRow> rows) {
+    return reads.readChunk(table, filter, cursor, rows);
   }
 
   @Override
-  public TableScan openScan(TableShape table) {
-    return reads.openScan(table);
+  public List<String> split(TableShape table, int maxCursors) {
+    return reads.split(table, maxCursors);
+  }
+
+  @Override
+  public int maxConcurrentReads() {
+    return connections.maxReads();
+  }
+
+  @Override
+  public TableScan openScan(TableShape table, ReadFilter filter) {
+    return reads.openScan(table, filter);
+  }
+
+  @Override
+  public ReadEstimate estimate(TableShape table, ReadFilter filter) {
+    try (Session session = connections.open()) {
+      return ReadEstimator.estimate(LockedTable.lock(session, table), filter);
+    }
   }
 
   @Override
   public FetchedRows fetch(
-      TableShape table, List<String> keyColumns, List<SourceRow> keys, int maxBytes) {
-    return fetcher.fetch(table, keyColumns, keys, maxBytes);
+      TableShape table,
+      List<String> keyColumns,
+      List<SourceRow> keys,
+      @Nullable String filterSql,
+      int maxBytes) {
+    try (Session session = connections.open()) {
+      return new RowFetcher(LockedTable.lock(session, table), keyColumns, filterSql, maxBytes)
+          .fetch(keys);
+    } catch (PostgresException e) {
+      // A filter only saves work, so one awkward row must not stop the stream.
+      if (filterSql != null && e.isAboutTheStatement()) {
+        return fetch(table, keyColumns, keys, null, maxBytes);
+      }
+      throw e;
+    }
   }
 
   @Override

@@ -24,8 +24,7 @@ final class Prerequisites {
              (SELECT pg_has_role(oid, 'USAGE') FROM pg_roles WHERE rolname = 'rds_replication')
                AS has_rds_role,
              p.oid IS NOT NULL AS has_publication,
-             p.pubinsert AND p.pubupdate AND p.pubdelete AND p.pubtruncate AS publishes_all,
-             p.pubviaroot
+             p.pubinsert AND p.pubupdate AND p.pubdelete AND p.pubtruncate AS publishes_all
       FROM pg_roles r LEFT JOIN pg_publication p ON p.pubname = ?
       WHERE r.rolname = current_user
       """;
@@ -75,14 +74,8 @@ final class Prerequisites {
               .formatted(facts.getString("database"), PUBLICATION));
     } else if (!facts.getBoolean("publishes_all")) {
       faults.add(
-          wrongOption(
-              "leaves out some kinds of change", "publish = 'insert, update, delete, truncate'"));
-    }
-    if (facts.getBoolean("pubviaroot")) {
-      faults.add(
-          wrongOption(
-              "publishes partitions as their parent, which hides the truncation of a partition",
-              "publish_via_partition_root = false"));
+          "Publication %s leaves out some kinds of change. Run: ALTER PUBLICATION %1$s SET (publish = 'insert, update, delete, truncate');"
+              .formatted(PUBLICATION));
     }
     return faults;
   }
@@ -90,10 +83,5 @@ final class Prerequisites {
   private static String wrongSetting(String name, String actual, String wanted) {
     return "The source's %s is %s. Run this, then restart Postgres: ALTER SYSTEM SET %1$s = %3$s;"
         .formatted(name, actual, wanted);
-  }
-
-  private static String wrongOption(String fault, String option) {
-    return "Publication %s %s. Run: ALTER PUBLICATION %1$s SET (%3$s);"
-        .formatted(PUBLICATION, fault, option);
   }
 }

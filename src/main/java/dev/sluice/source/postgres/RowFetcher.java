@@ -6,63 +6,82 @@ import static java.util.stream.Collectors.joining;
 import dev.sluice.plan.TableName;
 import dev.sluice.source.FetchedRows;
 import dev.sluice.source.SourceRow;
-import dev.sluice.source.TableShape;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
-/** Reads rows by key. */
+/**
+ * One fetch of rows by key. COPY cannot be paused, so it asks for few keys until it knows sizes.
+ */
 final class RowFetcher {
   private static final int GROWTH = 4;
+  private static final FetchedRows.Version GONE = new FetchedRows.Version(null, 0, false);
 
-  private final Connections connections;
+  private final LockedTable table;
+  private final List<String> names;
+  private final List<String> keyColumns;
+  private final String filter;
+  private final int maxBytes;
+  private final RowIdentity identity;
+  private final int[] lineColumns;
+  private final List<FetchedRows.Version> versions = new ArrayList<>();
+  private long bytes;
 
-  RowFetcher(Connections connections) {
-    this.connections = connections;
+  RowFetcher(LockedTable table, List<String> keyColumns, @Nullable String filterSql, int maxBytes) {
+    this.table = table;
+    this.keyColumns = keyColumns;
+    this.maxBytes = maxBytes;
+    names = table.shape().columnNames();
+    filter = Conditions.written(filterSql);
+    identity = new RowIdentity(table.shape(), keyColumns);
+    lineColumns = IntStream.range(0, names.size() + 2).toArray();
   }
 
-  FetchedRows fetch(TableShape shape, List<String> keyColumns, List<SourceRow> keys, int maxBytes) {
-    try (Session session = connections.open()) {
-      LockedTable table = LockedTable.lock(session, shape);
-      var identity = new RowIdentity(shape, keyColumns);
-      int width = shape.columns().size();
-      int[] columns = IntStream.rangeClosed(0, width).toArray();
-      int[] template = new int[2 * columns.length];
-      List<FetchedRows.Version> versions = new ArrayList<>();
-      long[] bytes = {0};
-      int count = GROWTH;
-      do {
-        List<SourceRow> some =
-            keys.subList(versions.size(), Math.min(keys.size(), versions.size() + count));
-        session.copy(
-            query(table, keyColumns, some),
-            line -> {
-              if (versions.isEmpty() || bytes[0] < maxBytes) {
-                bytes[0] += line.length;
-                SourceRow all = CopyLine.parse(line, columns, template);
-                int[] slices = new int[2 * width];
-                Arrays.setAll(slices, i -> i % 2 == 0 ? all.offset(i / 2) : all.length(i / 2));
-                var row = new SourceRow(line, slices);
-                boolean isThere =
-                    all.length(width) != SourceRow.NULL
-                        && Arrays.equals(
-                            identity.apply(row), identity.apply(keys.get(versions.size())));
-                versions.add(
-                    isThere
-                        ? new FetchedRows.Version(
-                            row, ValueReader.integer(line, all.offset(width), all.length(width)))
-                        : new FetchedRows.Version(null, 0));
-              }
-            });
-        count = Math.clamp((maxBytes - bytes[0]) * versions.size() / bytes[0], 1, GROWTH * count);
-      } while (versions.size() < keys.size() && bytes[0] < maxBytes);
-      return new FetchedRows(versions, Commits.visibility(session));
+  FetchedRows fetch(List<SourceRow> keys) {
+    int count = GROWTH;
+    while (versions.size() < keys.size() && hasRoom()) {
+      List<SourceRow> some =
+          keys.subList(versions.size(), Math.min(keys.size(), versions.size() + count));
+      table
+          .session()
+          .copy(
+              query(some),
+              line -> {
+                if (hasRoom()) {
+                  bytes += line.length;
+                  versions.add(version(line, keys.get(versions.size())));
+                }
+              });
+      count = Math.clamp((maxBytes - bytes) * versions.size() / bytes, 1, GROWTH * count);
     }
+    return new FetchedRows(versions, Commits.visibility(table.session()));
   }
 
-  private static String query(LockedTable table, List<String> keyColumns, List<SourceRow> keys) {
-    List<String> names = table.shape().columnNames();
+  private boolean hasRoom() {
+    return versions.isEmpty() || bytes < maxBytes;
+  }
+
+  private FetchedRows.Version version(byte[] line, SourceRow key) {
+    SourceRow all = CopyLine.parse(line, lineColumns, new int[2 * lineColumns.length]);
+    int writer = names.size();
+    // Postgres also finds a key that has been respelled, such as 1.0 as 1.00, but that is another
+    // row.
+    if (all.length(writer) == SourceRow.NULL
+        || !Arrays.equals(identity.apply(all), identity.apply(key))) {
+      return GONE;
+    }
+    int[] slices = new int[2 * names.size()];
+    Arrays.setAll(slices, i -> i % 2 == 0 ? all.offset(i / 2) : all.length(i / 2));
+    return new FetchedRows.Version(
+        new SourceRow(line, slices),
+        ValueReader.integer(line, all.offset(writer), all.length(writer)),
+        line[all.offset(writer + 1)] == 'f');
+  }
+
+  /** One line for each key: the table's columns, then the writer and whether the filter holds. */
+  private String query(List<SourceRow> keys) {
     List<String> arrays = new ArrayList<>();
     List<String> aliases = new ArrayList<>();
     List<String> matches = new ArrayList<>();
@@ -73,22 +92,23 @@ final class RowFetcher {
               .map(key ->
                   Session.literal(
                       new String(key.buffer(), key.offset(column), key.length(column), UTF_8)))
-              .collect(joining(",", "ARRAY[", "]")));
-      aliases.add("k" + column);
+              .collect(joining(", ", "ARRAY[", "]")));
+      aliases.add("\"key " + column + "\"");
       matches.add(
-          "t."
-              + TableName.quote(name)
-              + " = wanted.k"
-              + column
-              + "::"
-              + table.column(name).typeName());
+          "%s = \"wanted keys\".%s::%s"
+              .formatted(TableName.quote(name), aliases.getLast(), table.column(name).typeName()));
     }
-    return "SELECT found.* FROM unnest(%s) WITH ORDINALITY AS wanted (%s, n) LEFT JOIN LATERAL (SELECT %s, t.xmin FROM ONLY %s t WHERE %s LIMIT 1) found ON true ORDER BY wanted.n"
+    return """
+    SELECT found.* FROM unnest(%s) WITH ORDINALITY AS "wanted keys" (%s, "key number")
+    LEFT JOIN LATERAL (SELECT %s, xmin, %s IS TRUE FROM %s WHERE %s LIMIT 1) found ON true
+    ORDER BY "key number"
+    """
         .formatted(
-            String.join(",", arrays),
-            String.join(",", aliases),
-            names.stream().map(name -> "t." + TableName.quote(name)).collect(joining(",")),
-            table.shape().name(),
+            String.join(", ", arrays),
+            String.join(", ", aliases),
+            names.stream().map(TableName::quote).collect(joining(", ")),
+            filter,
+            (table.isPartitioned() ? "" : "ONLY ") + table.shape().name(),
             String.join(" AND ", matches));
   }
 }

@@ -58,6 +58,7 @@ final class Session implements AutoCloseable {
 
   void execute(String sql) {
     try (Statement statement = connection.createStatement()) {
+      statement.setEscapeProcessing(false);
       statement.execute(sql);
     } catch (SQLException e) {
       throw new PostgresException(FAILED, e);
@@ -75,6 +76,16 @@ final class Session implements AutoCloseable {
     }
   }
 
+  /** Sends the text as it is, so that a "?" in a user's filter stays an operator. */
+  <T> List<T> queryVerbatim(String sql, RowReader<T> reader) {
+    try (Statement statement = connection.createStatement()) {
+      statement.setEscapeProcessing(false);
+      return readAll(statement.executeQuery(sql), reader);
+    } catch (SQLException e) {
+      throw new PostgresException(FAILED, e);
+    }
+  }
+
   private static <T> List<T> readAll(ResultSet rows, RowReader<T> reader) throws SQLException {
     List<T> all = new ArrayList<>();
     while (rows.next()) {
@@ -83,17 +94,23 @@ final class Session implements AutoCloseable {
     return all;
   }
 
-  /** Hands over each row of a query as a line of COPY text, in an array of its own. */
-  void copy(String query, Consumer<byte[]> lines) {
+  /**
+   * Hands over each row of a query as a line of COPY text, in an array of its own, and returns
+   * their size.
+   */
+  long copy(String query, Consumer<byte[]> lines) {
     try {
       isCopying = true;
+      long bytes = 0;
       CopyOut copy = driver().getCopyAPI().copyOut("COPY (" + query + ") TO STDOUT");
       for (byte[] line = copy.readFromCopy(); line != null; line = copy.readFromCopy()) {
+        bytes += line.length;
         lines.accept(line);
       }
       isCopying = false;
+      return bytes;
     } catch (SQLException e) {
-      throw new PostgresException(FAILED, e);
+      throw PostgresException.withoutData(FAILED, e);
     }
   }
 

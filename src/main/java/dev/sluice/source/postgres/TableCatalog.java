@@ -22,42 +22,47 @@ final class TableCatalog {
 
   private static final String NAMES =
       """
-      SELECT c.oid, n.nspname, c.relname, c.relkind = 'r' AS is_ordinary
+      SELECT c.oid, n.nspname, c.relname
       FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
       WHERE c.relkind IN ('r', 'p', 'v', 'm', 'f') AND c.relpersistence <> 't'
         AND n.nspname NOT IN ('pg_catalog', 'information_schema')
         AND c.relname LIKE ANY (?::text[])
       """;
 
-  /**
-   * "membership" changes whenever a table may have been out of the publication for a while. Asking
-   * for the size of a locked table would wait for the lock.
-   */
+  /** For a select list over pg_class c. Asking for a locked table's size would wait. */
+  static final String BYTES =
+      """
+      CASE WHEN c.oid IN (
+          SELECT relation FROM pg_locks WHERE mode = 'AccessExclusiveLock' AND locktype = 'relation'
+            AND database = (SELECT oid FROM pg_database WHERE datname = current_database()))
+        THEN c.relpages::bigint * current_setting('block_size')::int
+        ELSE pg_relation_size(c.oid) + coalesce(pg_relation_size(nullif(c.reltoastrelid, 0)), 0)
+      END AS bytes
+      """;
+
+  /** "membership" changes whenever a table may have been out of the publication for a while. */
   private static final String TABLES =
       """
       WITH published AS MATERIALIZED (
         SELECT schemaname, tablename, to_jsonb(t) AS options
         FROM pg_publication_tables t WHERE pubname = ?
-      ), locked AS MATERIALIZED (
-        SELECT relation FROM pg_locks
-        WHERE mode = 'AccessExclusiveLock'
-          AND database = (SELECT oid FROM pg_database WHERE datname = current_database())
       )
       SELECT c.oid, n.nspname, c.relname, c.relkind, c.relreplident,
              c.relpersistence = 'u' AS is_unlogged,
-             quote_ident(current_user) AS role,
-             has_schema_privilege(n.oid, 'USAGE') AS may_use_schema,
-             has_table_privilege(c.oid, 'SELECT') AS may_select,
-             row_security_active(c.oid) AS has_row_security,
+             %s, %s,
+             CASE WHEN p.pubviaroot AND c.relispartition THEN (
+               SELECT format('%%I.%%I', schemaname, tablename)
+               FROM pg_partition_ancestors(c.oid)
+               JOIN pg_class above ON above.oid = relid AND above.oid <> c.oid
+               JOIN pg_namespace home ON home.oid = above.relnamespace
+               JOIN published ON schemaname = home.nspname AND tablename = above.relname
+               LIMIT 1
+             ) END AS published_as,
              t.options IS NOT NULL AS is_published,
              t.options ->> 'rowfilter' IS NOT NULL AS has_row_filter,
              CASE WHEN jsonb_typeof(t.options -> 'attnames') = 'array'
                THEN ARRAY(SELECT jsonb_array_elements_text(t.options -> 'attnames'))
              END AS published_columns,
-             CASE WHEN c.oid IN (SELECT relation FROM locked)
-               THEN c.relpages::bigint * current_setting('block_size')::int
-               ELSE pg_relation_size(c.oid) + coalesce(pg_relation_size(nullif(c.reltoastrelid, 0)), 0)
-             END AS bytes,
              concat(p.oid, '.', p.xmin, '.', CASE WHEN NOT p.puballtables THEN (
                SELECT string_agg(concat(r.oid, '-', {schema_entry}, '-', i.xmin), '.' ORDER BY line.relid)
                FROM (SELECT c.oid UNION SELECT relid FROM pg_partition_ancestors(c.oid)) line (relid)
@@ -79,7 +84,8 @@ final class TableCatalog {
       LEFT JOIN published t ON t.schemaname = n.nspname AND t.tablename = c.relname
       LEFT JOIN pg_publication p ON p.pubname = ?
       WHERE c.oid = ANY (?::bigint[]::oid[])
-      """;
+      """
+          .formatted(BYTES, Access.COLUMNS);
 
   private static final String SCHEMA_ENTRY =
       "(SELECT oid FROM pg_publication_namespace WHERE pnpubid = p.oid AND pnnspid = member.relnamespace)";
@@ -117,17 +123,24 @@ final class TableCatalog {
                   .flatMap(List::stream)
                   .map(CatalogTable.Column::typeId)
                   .toList());
+      Map<Long, List<Partition>> partitions = Partition.load(session, ids);
       String sql =
           TABLES.replace(
               "{schema_entry}", version >= SCHEMA_PUBLICATIONS_SINCE ? SCHEMA_ENTRY : "''");
       return session
           .query(
               sql,
-              row -> table(row, columns.getOrDefault(row.getLong("oid"), List.of()), version),
+              row ->
+                  table(
+                      row,
+                      columns.getOrDefault(row.getLong("oid"), List.of()),
+                      partitions.getOrDefault(row.getLong("oid"), List.of()),
+                      version),
               PUBLICATION,
               PUBLICATION,
               ids)
           .stream()
+          .filter(table -> table.canBeStreamed() || isNamedOutright(table.name(), patterns))
           .sorted(
               Comparator.comparing((CatalogTable table) -> table.name().schema())
                   .thenComparing(table -> table.name().name()))
@@ -136,9 +149,13 @@ final class TableCatalog {
     }
   }
 
-  /** A view or a partitioned table counts only if a pattern names it outright. */
+  private static boolean isNamedOutright(TableName name, Collection<TablePattern> patterns) {
+    return patterns.stream()
+        .anyMatch(pattern -> pattern.matches(name) && !pattern.name().endsWith("%"));
+  }
+
   private static long[] matchingIds(Session session, Collection<TablePattern> patterns) {
-    record Candidate(long id, TableName name, boolean isOrdinary) {}
+    record Candidate(long id, TableName name) {}
     // LIKE reads "_" as any character, so it only narrows the search.
     String[] roughNames =
         patterns.stream()
@@ -146,21 +163,14 @@ final class TableCatalog {
             .distinct()
             .toArray(String[]::new);
     return session
-        .query(
-            NAMES,
-            row -> new Candidate(row.getLong("oid"), name(row), row.getBoolean("is_ordinary")),
-            (Object) roughNames)
+        .query(NAMES, row -> new Candidate(row.getLong("oid"), name(row)), (Object) roughNames)
         .stream()
-        .filter(table ->
-            patterns.stream()
-                .anyMatch(pattern ->
-                    pattern.matches(table.name())
-                        && (table.isOrdinary() || !pattern.name().endsWith("%"))))
+        .filter(table -> patterns.stream().anyMatch(pattern -> pattern.matches(table.name())))
         .mapToLong(Candidate::id)
         .toArray();
   }
 
-  private static TableName name(ResultSet row) throws SQLException {
+  static TableName name(ResultSet row) throws SQLException {
     return new TableName(row.getString("nspname"), row.getString("relname"));
   }
 
@@ -174,7 +184,8 @@ final class TableCatalog {
         row.getBoolean("is_generated"));
   }
 
-  private static CatalogTable table(ResultSet row, List<CatalogTable.Column> columns, int version)
+  private static CatalogTable table(
+      ResultSet row, List<CatalogTable.Column> columns, List<Partition> partitions, int version)
       throws SQLException {
     List<String> listed = strings(row, "published_columns");
     List<CatalogTable.Column> streamed = new ArrayList<>(columns);
@@ -189,26 +200,25 @@ final class TableCatalog {
         row.getBoolean("is_unlogged"),
         row.getLong("bytes"),
         columns,
+        partitions,
         unique == null ? List.of() : unique,
         switch (row.getString("relreplident")) {
           case "f" -> CatalogTable.Identity.WHOLE_ROW;
-          case "d" -> unique == null ? CatalogTable.Identity.NONE : CatalogTable.Identity.KEY;
+          case "d" ->
+              unique == null ? CatalogTable.Identity.NONE : CatalogTable.Identity.PRIMARY_KEY;
           case "i" ->
               row.getBoolean("has_identity_index")
-                  ? CatalogTable.Identity.KEY
+                  ? CatalogTable.Identity.INDEX
                   : CatalogTable.Identity.NONE;
           default -> CatalogTable.Identity.NONE;
         },
         new CatalogTable.Publication(
             row.getBoolean("is_published"),
+            row.getString("published_as"),
             row.getBoolean("has_row_filter"),
             streamed,
             row.getString("membership")),
-        new CatalogTable.Access(
-            row.getString("role"),
-            row.getBoolean("may_use_schema"),
-            row.getBoolean("may_select"),
-            row.getBoolean("has_row_security")));
+        Access.read(row));
   }
 
   private static @Nullable List<String> strings(ResultSet row, String column) throws SQLException {

@@ -1,94 +1,141 @@
 package dev.sluice.source.postgres;
 
-import static java.util.stream.Collectors.joining;
-
-import dev.sluice.plan.TableName;
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import com.github.benmanes.caffeine.cache.Scheduler;
 import dev.sluice.source.ChunkEnd;
+import dev.sluice.source.ReadFilter;
 import dev.sluice.source.SourceRow;
 import dev.sluice.source.TableRewrittenException;
 import dev.sluice.source.TableScan;
 import dev.sluice.source.TableShape;
 import dev.sluice.source.Visibility;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Reads tables by ranges of pages, which bounds each statement's work and needs no index. */
+/** Reads tables in page order, which bounds each statement's work and suits any key or none. */
 final class TableReads {
-  /** The pages still to read. Rows on pages added later have changed, and so are streamed. */
-  private record Cursor(long file, long page, long end) {
-    static Cursor parse(String text) {
-      String[] parts = text.split(":", -1);
-      return new Cursor(
-          Long.parseLong(parts[0]), Long.parseLong(parts[1]), Long.parseLong(parts[2]));
-    }
+  private static final int MAX_STRIDE = 8;
+  private static final long QUICK_CHUNK_NANOS = Duration.ofMillis(300).toNanos();
+  private static final long MIN_SHARE_BYTES = 2 * Heap.CHUNK_BYTES;
 
-    @Override
-    public String toString() {
-      return file + ":" + page + ":" + end;
-    }
-  }
+  /** Addresses found before a read began may lack rows, so no read uses another's. */
+  private record Listing(long readId, long heapId, String predicate) {}
 
   private final Connections connections;
+  private final Cache<Listing, Optional<RowAddresses>> listings =
+      Caffeine.newBuilder()
+          .expireAfterAccess(Duration.ofMinutes(1))
+          .scheduler(Scheduler.systemScheduler())
+          .maximumWeight(4L * HeapPlan.MAX_ADDRESSES)
+          .weigher(
+              (Listing _, Optional<RowAddresses> found) -> found.map(RowAddresses::count).orElse(0))
+          .build();
 
   TableReads(Connections connections) {
     this.connections = connections;
   }
 
-  ChunkEnd readChunk(TableShape shape, @Nullable String cursor, Consumer<SourceRow> rows) {
-    try (Session session = connections.openForRead()) {
-      LockedTable table = LockedTable.lock(session, shape);
-      Cursor from =
-          cursor == null ? new Cursor(table.file(), 0, table.pages()) : Cursor.parse(cursor);
-      if (from.file() != table.file()) {
-        throw new TableRewrittenException(shape.name());
-      }
-      long to = Math.min(from.end(), from.page() + table.pagesPerChunk());
-      copyPages(session, shape, from.page(), to, rows);
-      return to == from.end()
-          ? new ChunkEnd(null, 1)
-          : new ChunkEnd(
-              new Cursor(from.file(), to, from.end()).toString(), (double) to / from.end());
+  List<String> split(TableShape shape, int maxCursors) {
+    try (Session session = connections.open()) {
+      List<Heap> heaps = LockedTable.lock(session, shape).heaps();
+      int count =
+          Math.clamp(heaps.stream().mapToLong(Heap::bytes).sum() / MIN_SHARE_BYTES, 1, maxCursors);
+      ReadCursor whole = ReadCursor.begin(heaps);
+      return IntStream.range(0, count).mapToObj(i -> whole.share(i, count).encode()).toList();
     }
   }
 
-  TableScan openScan(TableShape shape) {
+  ChunkEnd readChunk(
+      TableShape shape, ReadFilter filter, @Nullable String cursor, Consumer<SourceRow> rows) {
+    try (Session session = connections.openForRead()) {
+      LockedTable table = LockedTable.lock(session, shape);
+      ReadCursor from =
+          cursor == null ? ReadCursor.begin(table.heaps()) : ReadCursor.decode(cursor);
+      ReadCursor next = from.isDone() ? from : read(new TableQuery(table, filter), from, rows);
+      return new ChunkEnd(next.isDone() ? null : next.encode(), next.fraction());
+    }
+  }
+
+  TableScan openScan(TableShape shape, ReadFilter filter) {
     Session session = connections.openForRead();
     try {
-      LockedTable table = LockedTable.lock(session, shape);
-      return new Scan(session, table, Commits.visibility(session));
+      return new Scan(new TableQuery(LockedTable.lock(session, shape), filter));
     } catch (RuntimeException e) {
       session.close();
       throw e;
     }
   }
 
-  private record Scan(Session session, LockedTable table, Visibility visibility)
-      implements TableScan {
+  private ReadCursor read(TableQuery query, ReadCursor cursor, Consumer<SourceRow> rows) {
+    ReadCursor.Span span = cursor.spans().getFirst();
+    Heap heap =
+        query
+            .table
+            .heap(span.heapId())
+            .filter(now -> now.file() == span.file())
+            .orElseThrow(() -> new TableRewrittenException(query.table.shape().name()));
+    Optional<RowAddresses> addresses =
+        query.isFiltered() && heap.pages() > heap.pagesPerChunk()
+            ? listings.get(
+                new Listing(cursor.readId(), heap.id(), query.predicate),
+                _ -> RowAddresses.find(query, heap))
+            : Optional.empty();
+    if (addresses.isPresent()) {
+      long to = Math.min(span.to(), addresses.get().chunkEnd(span.from()));
+      query.copy(heap, addresses.get().condition(span.from(), to), rows);
+      return cursor.advance(to, 1);
+    }
+    // Vacuum may have cut empty pages off the end.
+    long to =
+        span.from() >= heap.pages()
+            ? span.to()
+            : Math.min(span.to(), span.from() + cursor.stride() * heap.pagesPerChunk());
+    long start = System.nanoTime();
+    long bytes = query.copyPages(heap, span.from(), to, rows);
+    return cursor.advance(
+        to, query.isFiltered() ? nextStride(cursor.stride(), bytes, System.nanoTime() - start) : 1);
+  }
+
+  /** Follows what the last chunk really cost, since statistics may be wrong or missing. */
+  private static int nextStride(int stride, long bytes, long nanos) {
+    if (bytes > Heap.CHUNK_BYTES || nanos > 2 * QUICK_CHUNK_NANOS) {
+      return Math.max(1, stride / 2);
+    }
+    return bytes < Heap.CHUNK_BYTES / 4 && nanos < QUICK_CHUNK_NANOS
+        ? Math.min(MAX_STRIDE, 2 * stride)
+        : stride;
+  }
+
+  private final class Scan implements TableScan {
+    private final TableQuery query;
+    private final Visibility visibility;
+
+    Scan(TableQuery query) {
+      this.query = query;
+      visibility = Commits.visibility(query.table.session());
+    }
+
+    @Override
+    public Visibility visibility() {
+      return visibility;
+    }
+
     @Override
     public void read(Consumer<SourceRow> rows) {
-      for (long page = 0; page < table.pages(); page += table.pagesPerChunk()) {
-        copyPages(session, table.shape(), page, page + table.pagesPerChunk(), rows);
+      ReadCursor cursor = ReadCursor.begin(query.table.heaps());
+      while (!cursor.isDone()) {
+        cursor = TableReads.this.read(query, cursor, rows);
       }
     }
 
     @Override
     public void close() {
-      session.close();
+      query.table.session().close();
     }
-  }
-
-  private static void copyPages(
-      Session session, TableShape shape, long from, long to, Consumer<SourceRow> rows) {
-    int[] columns = IntStream.range(0, shape.columns().size()).toArray();
-    int[] template = new int[2 * columns.length];
-    session.copy(
-        "SELECT %s FROM ONLY %s WHERE ctid >= '(%s,0)' AND ctid < '(%s,0)'"
-            .formatted(
-                shape.columnNames().stream().map(TableName::quote).collect(joining(", ")),
-                shape.name(),
-                from,
-                to),
-        line -> rows.accept(CopyLine.parse(line, columns, template)));
   }
 }

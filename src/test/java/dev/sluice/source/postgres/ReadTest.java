@@ -1,5 +1,7 @@
 package dev.sluice.source.postgres;
 
+import static dev.sluice.source.ReadFilter.EVERYTHING;
+import static dev.sluice.source.postgres.SourceFixture.id;
 import static dev.sluice.source.postgres.SourceFixture.text;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -38,15 +40,11 @@ class ReadTest {
     return fixture.shape("t");
   }
 
-  private static int id(SourceRow row) {
-    return Integer.parseInt(text(row, 0));
-  }
-
   @Test
   void chunksHoldEveryUnchangedRowOnceWhateverElseHappens() {
     TableShape table = createLargeTable();
     List<Integer> ids = new ArrayList<>();
-    ChunkEnd first = fixture.source.readChunk(table, null, row -> ids.add(id(row)));
+    ChunkEnd first = fixture.source.readChunk(table, EVERYTHING, null, row -> ids.add(id(row)));
     assertThat(first.fraction())
         .isCloseTo((double) ids.size() / ROWS, within(0.01))
         .isLessThan(0.5);
@@ -70,7 +68,7 @@ class ReadTest {
   @Test
   void rewrittenOrReplacedTableIsNoticedBeforeAnyRow() {
     TableShape table = createLargeTable();
-    String cursor = fixture.source.readChunk(table, null, _ -> {}).next();
+    String cursor = fixture.source.readChunk(table, EVERYTHING, null, _ -> {}).next();
     List<SourceRow> rows = new ArrayList<>();
     fixture.execute("VACUUM FULL t");
     assertThatThrownBy(() -> fixture.read(table, cursor, rows::add))
@@ -97,7 +95,7 @@ class ReadTest {
                     throw new CancellationException();
                   }))
           .isInstanceOf(CancellationException.class);
-      fixture.source.openScan(table).close();
+      fixture.source.openScan(table, EVERYTHING).close();
     }
     assertThat(fixture.rows("t")).hasSize(ROWS);
     fixture.execute("SET lock_timeout = '30s'; DROP TABLE t");
@@ -107,7 +105,7 @@ class ReadTest {
   void scanKeepsItsState() {
     TableShape table = createLargeTable();
     List<Integer> ids = new ArrayList<>();
-    try (TableScan scan = fixture.source.openScan(table)) {
+    try (TableScan scan = fixture.source.openScan(table, EVERYTHING)) {
       fixture.execute("DELETE FROM t WHERE id > 10; INSERT INTO t VALUES (0)");
       scan.read(row -> ids.add(id(row)));
     }
@@ -122,7 +120,7 @@ class ReadTest {
         CREATE TABLE empty (); CREATE TABLE t (id int); CREATE TABLE child () INHERITS (t);
         INSERT INTO t VALUES (1); INSERT INTO child VALUES (2)
         """);
-    assertThat(fixture.rows("t")).extracting(ReadTest::id).containsExactly(1);
+    assertThat(fixture.rows("t")).extracting(SourceFixture::id).containsExactly(1);
     assertThat(fixture.rows("empty")).isEmpty();
   }
 
@@ -187,7 +185,7 @@ class ReadTest {
     var decoder = fixture.source.decoder(table, FORMAT);
     List<SourceRow> streamed =
         fixture.changes().stream().map(StreamEvent.RowChange::after).toList();
-    FetchedRows fetched = fixture.source.fetch(table, List.of("id", "a"), streamed, 1 << 20);
+    FetchedRows fetched = fixture.source.fetch(table, List.of("id", "a"), streamed, null, 1 << 20);
     assertThat(fixture.rows("t"))
         .hasSize(texts.length)
         .allSatisfy(row -> {
@@ -236,7 +234,8 @@ class ReadTest {
     fixture.execute(
         "UPDATE t SET n = 1 WHERE code = 'zz'; DELETE FROM t WHERE code = 'a'; UPDATE t SET name = upper(name) WHERE code = 'b'");
     FetchedRows fetched =
-        fixture.source.fetch(fixture.shape("t"), List.of("code", "name", "at"), keys, 1 << 20);
+        fixture.source.fetch(
+            fixture.shape("t"), List.of("code", "name", "at"), keys, null, 1 << 20);
     assertThat(fetched.versions())
         .extracting(version -> version.row() == null ? "gone" : text(version.row(), 3))
         .containsExactly("1", "gone", "gone", "<null>");
@@ -250,9 +249,10 @@ class ReadTest {
     fixture.execute(
         "CREATE TABLE t (id int PRIMARY KEY, body text); INSERT INTO t SELECT n, repeat('x', 1000) FROM generate_series(1, 100) n");
     List<SourceRow> keys = fixture.rows("t");
-    assertThat(fixture.source.fetch(fixture.shape("t"), List.of("id"), keys, 30_000).versions())
+    assertThat(
+            fixture.source.fetch(fixture.shape("t"), List.of("id"), keys, null, 30_000).versions())
         .hasSize(30);
-    assertThat(fixture.source.fetch(fixture.shape("t"), List.of("id"), keys, 0).versions())
+    assertThat(fixture.source.fetch(fixture.shape("t"), List.of("id"), keys, null, 0).versions())
         .hasSize(1);
   }
 }

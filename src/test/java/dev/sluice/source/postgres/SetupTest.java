@@ -1,5 +1,6 @@
 package dev.sluice.source.postgres;
 
+import static dev.sluice.source.ReadFilter.EVERYTHING;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
@@ -27,20 +28,16 @@ class SetupTest {
 
   @AutoClose private final SourceFixture fixture = new SourceFixture();
 
-  private void runRemedy(String message) {
-    fixture.execute(message.replaceFirst(".*[Rr]un: ", ""));
-  }
-
   @ParameterizedTest
   @ValueSource(
       strings = {
         "DROP PUBLICATION powersync",
-        "ALTER PUBLICATION powersync SET (publish = 'insert, update, delete')",
-        "ALTER PUBLICATION powersync SET (publish_via_partition_root)"
+        "ALTER PUBLICATION powersync SET (publish = 'insert, update, delete')"
       })
   void faultyPublication(String fault) {
     fixture.execute(fault);
-    runRemedy(catchThrowableOfType(SourceException.class, fixture.source::check).getMessage());
+    fixture.runRemedy(
+        catchThrowableOfType(SourceException.class, fixture.source::check).getMessage());
     fixture.source.check();
   }
 
@@ -50,20 +47,20 @@ class SetupTest {
         CREATE_NOTES
             + "INSERT INTO \"App\".notes VALUES (1); ALTER TABLE \"App\".notes ENABLE ROW LEVEL SECURITY");
     PostgresSource source = fixture.asNewRole(SourceFixture.uniqueName());
-    runRemedy(catchThrowableOfType(SourceException.class, source::check).getMessage());
+    fixture.runRemedy(catchThrowableOfType(SourceException.class, source::check).getMessage());
     source.check();
 
     SourceTable table = source.describe(NOTES).getFirst();
     assertThat(table.readable()).isFalse();
     assertThat(table.problems()).hasSize(3).allMatch(Problem::fatal);
-    runRemedy(table.problems().get(0).message());
-    runRemedy(table.problems().get(1).message());
-    assertThatThrownBy(() -> source.readChunk(table.shape(), null, _ -> {}))
+    fixture.runRemedy(table.problems().get(0).message());
+    fixture.runRemedy(table.problems().get(1).message());
+    assertThatThrownBy(() -> source.readChunk(table.shape(), EVERYTHING, null, _ -> {}))
         .hasMessageContaining("row-level security");
-    runRemedy(table.problems().get(2).message());
+    fixture.runRemedy(table.problems().get(2).message());
 
     assertThat(source.describe(NOTES).getFirst().readable()).isTrue();
-    assertThat(source.readChunk(table.shape(), null, _ -> {}).next()).isNull();
+    assertThat(source.readChunk(table.shape(), EVERYTHING, null, _ -> {}).next()).isNull();
     long start = source.createSlot(fixture.slot);
     try (var _ = source.stream(fixture.slot, start);
         var _ = source.stream(fixture.slot, start)) {
@@ -84,7 +81,7 @@ class SetupTest {
     SourceTable table = fixture.source.describe(NOTES).getFirst();
     assertThat(table.streamed()).isFalse();
     assertThat(table.problems()).singleElement().matches(Problem::fatal);
-    runRemedy(table.problems().getFirst().message());
+    fixture.runRemedy(table.problems().getFirst().message());
     assertThat(fixture.source.describe(NOTES).getFirst().streamed()).isTrue();
   }
 
@@ -102,7 +99,7 @@ class SetupTest {
     fixture.startStream();
     fixture.execute("INSERT INTO \"App\".notes VALUES (1, 'a')");
     assertThat(fixture.changes().getFirst().table()).isEqualTo(table.shape());
-    runRemedy(table.problems().getFirst().message());
+    fixture.runRemedy(table.problems().getFirst().message());
     assertThat(fixture.source.describe(NOTES).getFirst().problems()).isEmpty();
   }
 

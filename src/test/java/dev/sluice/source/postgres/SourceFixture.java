@@ -1,10 +1,12 @@
 package dev.sluice.source.postgres;
 
+import static dev.sluice.source.ReadFilter.EVERYTHING;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.plan.TablePattern;
 import dev.sluice.source.ChangeStream;
+import dev.sluice.source.ReadFilter;
 import dev.sluice.source.SourceRow;
 import dev.sluice.source.SourceTable;
 import dev.sluice.source.StreamEvent;
@@ -49,6 +51,10 @@ final class SourceFixture implements AutoCloseable {
     database.execute(script);
   }
 
+  void runRemedy(String message) {
+    execute(message.replaceFirst(".*[Rr]un: ", ""));
+  }
+
   long number(String query) {
     return database.jdbc().sql(query).query(Long.class).single();
   }
@@ -86,10 +92,14 @@ final class SourceFixture implements AutoCloseable {
 
   /** Reads from the cursor to the end, and returns the number of chunks. */
   int read(TableShape table, String start, Consumer<SourceRow> rows) {
+    return read(table, EVERYTHING, start, rows);
+  }
+
+  int read(TableShape table, ReadFilter filter, String start, Consumer<SourceRow> rows) {
     int chunks = 0;
     String cursor = start;
     do {
-      cursor = source.readChunk(table, cursor, rows).next();
+      cursor = source.readChunk(table, filter, cursor, rows).next();
       chunks++;
     } while (cursor != null);
     return chunks;
@@ -99,6 +109,25 @@ final class SourceFixture implements AutoCloseable {
     List<SourceRow> rows = new ArrayList<>();
     read(shape(table), null, rows::add);
     return rows;
+  }
+
+  /** The first column of the rows that a read gives, in order. */
+  List<Integer> ids(TableShape table, ReadFilter filter) {
+    List<Integer> ids = new ArrayList<>();
+    read(table, filter, null, row -> ids.add(id(row)));
+    return ids.stream().sorted().toList();
+  }
+
+  List<Integer> ids(String query) {
+    return database.jdbc().sql(query + " ORDER BY 1").query(Integer.class).list();
+  }
+
+  static int id(SourceRow row) {
+    return Integer.parseInt(text(row, 0));
+  }
+
+  static ReadFilter written(String sql) {
+    return new ReadFilter(sql, EVERYTHING.rowFilters(), null);
   }
 
   ChangeStream startStream() {

@@ -1,5 +1,6 @@
 package dev.sluice.source.postgres;
 
+import static dev.sluice.source.ReadFilter.EVERYTHING;
 import static dev.sluice.source.postgres.SourceFixture.only;
 import static dev.sluice.source.postgres.SourceFixture.text;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -221,7 +222,7 @@ class StreamTest {
                   - (3L << 32);
           own.execute("INSERT INTO t VALUES (2)");
           var waiting = CompletableFuture.runAsync(() -> own.source.awaitVisible(new long[] {id}));
-          try (TableScan scan = own.source.openScan(own.shape("t"))) {
+          try (TableScan scan = own.source.openScan(own.shape("t"), EVERYTHING)) {
             await().during(Duration.ofMillis(200)).until(() -> !waiting.isDone());
             open.commit();
             waiting.join();
