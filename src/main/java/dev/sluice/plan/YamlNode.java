@@ -143,6 +143,10 @@ record YamlNode(Node node, String label, YamlDocument document) {
 
   private void mustBe(String expected) {
     String empty = node.getTag().equals(Tag.NULL) ? " has no value, but" : "";
-    document.diagnostics().error(span(), label + empty + " must be " + expected + ".");
+    String hint =
+        node instanceof ScalarNode scalar && scalar.getValue().contains("\u00a0")
+            ? " It has a no-break space (U+00A0): use a plain one."
+            : "";
+    document.diagnostics().error(span(), label + empty + " must be " + expected + "." + hint);
   }
 }

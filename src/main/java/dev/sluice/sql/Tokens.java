@@ -37,12 +37,30 @@ final class Tokens {
   Tokens(SqlText text) {
     this.text = text;
     lexer = new Lexer(text);
-    current = lexer.next();
-    following = lexer.next();
+    current = read();
+    following = read();
   }
 
   private static Set<String> words(String words) {
     return Set.of(words.split("\\s+"));
+  }
+
+  /** To Postgres a curly quote or a no-break space is part of a name, which here would be NULL. */
+  private Token read() {
+    Token token = lexer.next();
+    for (int at = token.start(); token.kind() == Kind.WORD && at < token.end(); ) {
+      int character = text.sql().codePointAt(at);
+      int end = at + Character.charCount(character);
+      if (!Character.isJavaIdentifierPart(character)
+          || Character.isIdentifierIgnorable(character)) {
+        throw new SqlException(
+            text.span(at, end),
+            "The character U+%04X is not SQL. Use plain spaces and straight quotes, and put an unusual name in double quotes."
+                .formatted(character));
+      }
+      at = end;
+    }
+    return token;
   }
 
   Token peek() {
@@ -57,7 +75,7 @@ final class Tokens {
     Token taken = current;
     previousEnd = taken.end();
     current = following;
-    following = current.kind() == Kind.END ? current : lexer.next();
+    following = current.kind() == Kind.END ? current : read();
     return taken;
   }
 

@@ -29,6 +29,8 @@ class DiagnosticsTest {
           SELECT * FROM t WHERE a NOT LIKE 'x%' @ true @ NOT @ `LIKE` is not supported
           SELECT * FROM t WHERE user = 1 @ true @ user @ write "user"
           SELECT * FROM t WHERE a IN ('x') @ true @ 'x' @ use `=`
+          SELECT * FROM t WHERE a = ‘x’ @ true @ ‘ @ straight quotes
+          SELECT * FROM t WHERE a\u00a0= 1 @ true @ ~\u00a0~ @ U+00A0
           SELECT * FROM t WHERE a & 1 @ true @ & @ not supported
           SELECT * FROM t WHERE a = 0x1f @ true @ x1f @ decimal
           SELECT * FROM t WHERE a = 'x @ true @ 'x @ never closed
@@ -141,5 +143,11 @@ class DiagnosticsTest {
       assertThat(compiled.plan() != null || !compiled.diagnostics().isEmpty()).as(text).isTrue();
       compiled.diagnostics().forEach(found -> assertThat(found.render("f", text)).endsWith("^"));
     }
+  }
+
+  @Test
+  void pointsOutANoBreakSpaceThatChangesTheYaml() {
+    assertThat(diagnose("config:\n  edition:\u00a03\nstreams: {}").getFirst().message())
+        .contains("must be a map", "U+00A0");
   }
 }
