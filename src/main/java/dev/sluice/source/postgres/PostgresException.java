@@ -14,6 +14,7 @@ final class PostgresException extends SourceException {
 
   private static final Set<String> ABOUT_SQL = Set.of("0A", "21", "25", "2F", "3F", "42", "54");
 
+  private static final String CANCELLED = "57014";
   private static final String UNBOUND_PARAMETER = "08P01";
 
   private final String state;
@@ -52,6 +53,10 @@ final class PostgresException extends SourceException {
     return ABOUT_DATA.contains(errorClass)
         || ABOUT_SQL.contains(errorClass)
         || is(UNBOUND_PARAMETER);
+  }
+
+  boolean isTimeout() {
+    return is(CANCELLED);
   }
 
   String reason() {

@@ -25,6 +25,7 @@ final class ReadEstimator {
   static ReadEstimate estimate(LockedTable table, ReadFilter filter) {
     var query = new TableQuery(table, filter);
     List<Heap> heaps = table.heaps();
+    table.session().execute("SET LOCAL statement_timeout = '10s'");
     try {
       table
           .session()
@@ -49,7 +50,7 @@ final class ReadEstimator {
                   plan -> indexFor(plan, table.shape(), columns, filter.sql() == null).stream())
               .toList());
     } catch (PostgresException e) {
-      if (filter.sql() != null && e.isAboutTheStatement()) {
+      if (filter.sql() != null && (e.isAboutTheStatement() || e.isTimeout())) {
         return new ReadEstimate.Rejected(e.reason());
       }
       throw e;

@@ -16,7 +16,6 @@ import java.util.stream.LongStream;
  * a page number, so a read can go on with or without them.
  */
 final class RowAddresses {
-  private static final String TIMED_OUT = "57014";
   private static final int FETCH_ROWS = 1000;
   private static final int MAX_CHUNK_ROWS = 4096;
   private static final int ITEM_BITS = 16;
@@ -62,7 +61,7 @@ final class RowAddresses {
       }
     } catch (PostgresException e) {
       // An error that a row raises is left to the read by pages, which reports it without the row.
-      if (!e.is(TIMED_OUT) && !e.isAboutTheStatement()) {
+      if (!e.isTimeout() && !e.isAboutTheStatement()) {
         throw e;
       }
     }

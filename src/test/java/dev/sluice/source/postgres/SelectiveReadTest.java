@@ -106,10 +106,10 @@ class SelectiveReadTest {
   void indexThatProvesSlowIsGivenUp() {
     fixture.execute(
         """
-        CREATE FUNCTION slow_under_a_timeout() RETURNS bool LANGUAGE sql AS
-        $$ SELECT CASE WHEN current_setting('statement_timeout') = '0' THEN true ELSE pg_sleep(60) IS NULL END $$
+        CREATE FUNCTION slow_while_listing() RETURNS bool LANGUAGE sql AS
+        $$ SELECT CASE WHEN current_query() NOT LIKE 'FETCH%' THEN true ELSE pg_sleep(60) IS NULL END $$
         """);
-    ReadFilter filter = written("id < 3 AND slow_under_a_timeout()");
+    ReadFilter filter = written("id < 3 AND slow_while_listing()");
     assertThat(estimate(filter.sql()).indexes()).containsExactly("t_pkey");
     assertThat(fixture.ids(table, filter)).containsExactly(1, 2);
   }
