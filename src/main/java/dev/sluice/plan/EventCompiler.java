@@ -58,13 +58,13 @@ final class EventCompiler {
           .diagnostics()
           .attempt(() ->
               RowQuery.analyze(sql, new Query(context, Dialect.EVENT), NamedSubqueries.none())
-                  .ifPresent(rows -> addPayload(rows, payloads)));
+                  .ifPresent(rows -> addPayload(name, rows, payloads)));
     }
     events.add(new EventDefinition(name, List.copyOf(payloads.values())));
     written.add(new EventSql.Definition(name, queries.stream().map(SqlText::sql).toList()));
   }
 
-  private static void addPayload(RowQuery rows, Map<TablePattern, RowProjection> payloads) {
+  private void addPayload(String event, RowQuery rows, Map<TablePattern, RowProjection> payloads) {
     // With one table and no request, the whole condition is one test and so one branch.
     Branch branch = rows.branches().getFirst();
     for (Condition.Test test : branch.tests) {
@@ -77,6 +77,17 @@ final class EventCompiler {
       }
     }
     RowProjection payload = rows.project(new Side(branch, rows.primary(), false), List.of());
+    List<String> missing =
+        WriteCheckpointEvents.include(event)
+            ? WriteCheckpointEvents.missingFields(payload, context.schema())
+            : List.of();
+    if (!missing.isEmpty()) {
+      rows.query()
+          .error(
+              rows.span(),
+              "The event %s gives write checkpoints, but this payload has no %s. Select it, with AS if the column has another name."
+                  .formatted(event, String.join(" and no ", missing)));
+    }
     if (payloads.putIfAbsent(payload.table(), payload) != null) {
       rows.query()
           .error(

@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
 /** The open batch: assigns op ids and gathers everything that the next commit writes. */
@@ -125,20 +126,20 @@ final class BatchBuilder {
    *
    * @param announced the owners that readers are told about
    */
-  Batch build(Progress progress, Set<Integer> announced) {
+  Batch build(Progress progress, IntPredicate announced) {
     List<Chunk> built = new ArrayList<>(chunks.size());
     List<ChunkHeader> headers = new ArrayList<>();
     for (ChunkBuilder builder : chunks) {
       Chunk chunk = builder.build(progress.position());
       built.add(chunk);
-      if (announced.contains(chunk.header().bucket().owner())) {
+      if (announced.test(chunk.header().bucket().owner())) {
         headers.add(chunk.header());
       }
     }
     Set<StoreKey> lookupKeys = new HashSet<>();
     addedLookups.values().forEach(entry -> lookupKeys.add(entry.key()));
     endedLookups.forEach(entry -> lookupKeys.add(entry.key()));
-    lookupKeys.removeIf(key -> !announced.contains(key.owner()));
+    lookupKeys.removeIf(key -> !announced.test(key.owner()));
 
     List<RowState> added = new ArrayList<>(newRows.size());
     List<RowState> changed = new ArrayList<>();

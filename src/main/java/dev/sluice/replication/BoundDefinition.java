@@ -22,4 +22,8 @@ record BoundDefinition(
   int id() {
     return definition.id();
   }
+
+  boolean isEvent() {
+    return definition.kind() == Definition.Kind.EVENT;
+  }
 }

@@ -1,9 +1,11 @@
 package dev.sluice.replication;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.toSet;
 
 import dev.sluice.plan.BoundProjection;
 import dev.sluice.plan.Output;
+import dev.sluice.plan.RowProjection;
 import dev.sluice.plan.ValueFormat;
 import dev.sluice.source.Source;
 import dev.sluice.source.SourceRow;
@@ -15,6 +17,7 @@ import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -30,7 +33,10 @@ final class BoundTable {
   final List<BoundDefinition> definitions = new ArrayList<>();
   final BitSet usedColumns = new BitSet();
   final boolean isFilling;
+  final boolean hasEvents;
   private final Function<SourceRow, byte[]> identity;
+  private final BitSet identityColumns = new BitSet();
+  private final Source source;
   private final Monitor monitor;
 
   BoundTable(
@@ -42,14 +48,15 @@ final class BoundTable {
       Monitor monitor) {
     this.table = table;
     this.shape = shape;
+    this.source = source;
     this.monitor = monitor;
     this.identity = source.identity(shape, table.isKeyless() ? shape.columnNames() : table.key);
     Map<ValueFormat, Function<SourceRow, Row>> decoders = new HashMap<>();
     for (Definition definition : followers) {
-      BoundProjection projection = definition.projection().bind(table.name(), shape.columnNames());
+      RowProjection chosen = definition.projectionFor(table.name());
+      BoundProjection projection = chosen.bind(table.name(), shape.columnNames());
       var decoder =
-          decoders.computeIfAbsent(
-              definition.projection().format(), format -> source.decoder(shape, format));
+          decoders.computeIfAbsent(chosen.format(), format -> source.decoder(shape, format));
       definitions.add(
           new BoundDefinition(
               definition,
@@ -61,6 +68,35 @@ final class BoundTable {
       usedColumns.or(projection.usedColumns());
     }
     this.isFilling = definitions.stream().anyMatch(BoundDefinition::filling);
+    this.hasEvents = definitions.stream().anyMatch(BoundDefinition::isEvent);
+    shape.identityColumns().forEach(name -> identityColumns.set(shape.columnNames().indexOf(name)));
+  }
+
+  /** The same for another thread. */
+  BoundTable copy() {
+    var copy =
+        new BoundTable(
+            table,
+            shape,
+            definitions.stream().map(BoundDefinition::definition).toList(),
+            definitions.stream()
+                .filter(BoundDefinition::filling)
+                .map(BoundDefinition::id)
+                .collect(toSet()),
+            source,
+            monitor);
+    copy.usedColumns.or(usedColumns);
+    return copy;
+  }
+
+  /** The columns that a read must return, or null for all. */
+  @Nullable Set<String> neededColumns() {
+    if (table.isKeyless()) {
+      return null;
+    }
+    Set<String> names = new HashSet<>(table.key);
+    usedColumns.stream().forEach(column -> names.add(shape.columns().get(column).name()));
+    return names;
   }
 
   StoreKey keyOf(SourceRow row) {
@@ -105,6 +141,16 @@ final class BoundTable {
       outputs.add(rejected ? List.of() : evaluate(definition, row));
     }
     return outputs;
+  }
+
+  /** The outputs for a change's old row, if the source sent all that the definition reads of it. */
+  List<Output> evaluateOld(BoundDefinition definition, @Nullable SourceRow row) {
+    boolean isComplete =
+        row != null
+            && definition.usedColumns().stream()
+                .allMatch(column ->
+                    identityColumns.get(column) && row.length(column) != SourceRow.OMITTED);
+    return row != null && isComplete ? evaluate(definition, row) : List.of();
   }
 
   static boolean selectsAny(List<List<Output>> outputs) {

@@ -125,11 +125,12 @@ final class CatalogWatcher implements StoreListener {
         // Without the publication every table looks unpublished, and clients would lose all rows.
         source.check();
       }
+      var survey = new Survey(version, deployments.generation(version), plan, tables);
       Threads.await(
           inbox.submit(
               source.mark(),
               () -> {
-                apply.accept(new Survey(version, plan, tables));
+                apply.accept(survey);
                 for (int i = 0; i < asked.length; i++) {
                   questions.remove();
                 }

@@ -25,6 +25,7 @@ final class ChangeApplier {
   private final Followers followers;
   private final Snapshots snapshots;
   private final Retractor retractor;
+  private final Events events;
   private final RowPlacer placer;
   private final Tuning tuning;
 
@@ -43,7 +44,9 @@ final class ChangeApplier {
       Followers followers,
       Snapshots snapshots,
       Retractor retractor,
+      Events events,
       Tuning tuning) {
+    this.events = events;
     this.source = source;
     this.journal = journal;
     this.batch = batch;
@@ -128,9 +131,11 @@ final class ChangeApplier {
       boolean endsChange = i + 1 == edits.size() || !edit.isSameChange(edits.get(i + 1));
       if (endsChange && batch.bytes() >= tuning.batchBytes()) {
         appliedUpTo(edit.transaction(), edit.number());
+        events.deliver();
         journal.commit();
       }
     }
+    events.deliver();
     edits = new ArrayList<>();
     ledger = new Ledger(journal);
   }
@@ -166,9 +171,10 @@ final class ChangeApplier {
       largeValues.hold(from, HeldValues.NONE, null);
     }
     SourceRow streamed = edit.change().after();
+    SourceRow row = completed.row();
+    List<List<Output>> outputs = table.evaluate(row);
+    events.changed(edit, outputs, false);
     if (to != null && streamed != null) {
-      SourceRow row = completed.row();
-      List<List<Output>> outputs = table.evaluate(row);
       place(table, to, outputs);
       boolean worthHolding = wasHeld || BoundTable.selectsAny(outputs);
       largeValues.hold(
@@ -187,21 +193,26 @@ final class ChangeApplier {
   }
 
   private void count(RowEdit edit) {
-    count(edit, edit.to(), edit.change().after(), 1);
-    count(edit, edit.from(), edit.change().before(), -1);
+    BoundTable table = edit.table();
+    boolean isScanned = table.isFilling && Snapshots.scanIncludes(table.table, edit.transaction());
+    List<List<Output>> after = table.evaluate(edit.change().after());
+    events.changed(edit, after, isScanned);
+    count(table, edit.to(), after, isScanned, 1);
+    count(table, edit.from(), table.evaluate(edit.change().before()), isScanned, -1);
   }
 
-  private void count(RowEdit edit, @Nullable RowRecord record, @Nullable SourceRow row, int delta) {
-    if (record == null || row == null) {
+  private void count(
+      BoundTable table,
+      @Nullable RowRecord record,
+      List<List<Output>> outputs,
+      boolean isScanned,
+      int delta) {
+    if (record == null) {
       return;
     }
-    BoundTable table = edit.table();
-    List<List<Output>> outputs = table.evaluate(row);
-    if (table.isFilling && Snapshots.scanIncludes(table.table, edit.transaction())) {
-      for (int i = 0; i < outputs.size(); i++) {
-        if (table.definitions.get(i).filling()) {
-          outputs.set(i, List.of());
-        }
+    for (int i = 0; i < outputs.size(); i++) {
+      if (isScanned && table.definitions.get(i).filling()) {
+        outputs.set(i, List.of());
       }
     }
     placer.count(record, table.definitions, outputs, delta);

@@ -1,14 +1,41 @@
 package dev.sluice.replication;
 
+import dev.sluice.plan.EventDefinition;
 import dev.sluice.plan.RowProjection;
+import dev.sluice.plan.TableName;
+import java.util.List;
 
 /**
- * A row projection with the ids of its stored data.
+ * What rows are turned into, with the ids of the stored result.
  *
- * @param owner owns the keys that it writes: its family, or for a lookup the definition itself
+ * @param owner owns the keys that it writes: its family, or else the definition itself
+ * @param name its family's or its event's; empty for a lookup
+ * @param projections one, except that an event has one for each table pattern
  */
-record Definition(int id, int owner, RowProjection projection) {
-  boolean isLookup() {
-    return owner == id;
+record Definition(int id, int owner, Kind kind, String name, List<RowProjection> projections) {
+  enum Kind {
+    BUCKET_DATA,
+    LOOKUP,
+    EVENT
+  }
+
+  static Definition member(int id, StoredFamily family, RowProjection projection) {
+    return new Definition(id, family.id(), Kind.BUCKET_DATA, family.name(), List.of(projection));
+  }
+
+  static Definition lookup(int id, RowProjection projection) {
+    return new Definition(id, id, Kind.LOOKUP, "", List.of(projection));
+  }
+
+  static Definition event(int id, EventDefinition event) {
+    return new Definition(id, id, Kind.EVENT, event.name(), event.payloads());
+  }
+
+  /** The first projection whose pattern matches. */
+  RowProjection projectionFor(TableName table) {
+    return projections.stream()
+        .filter(projection -> projection.table().matches(table))
+        .findFirst()
+        .orElseThrow();
   }
 }

@@ -1,6 +1,8 @@
 package dev.sluice.replication;
 
 import dev.sluice.plan.SyncPlan;
+import dev.sluice.plan.TableName;
+import dev.sluice.plan.WriteCheckpointEvents;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -15,6 +17,7 @@ public final class Deployment {
   private final List<List<StoredFamily>> byPlanFamily = new ArrayList<>();
   private final Map<Integer, Definition> definitions = new LinkedHashMap<>();
   private final Set<Integer> owners = new HashSet<>();
+  private final List<Integer> writeCheckpointEvents = new ArrayList<>();
 
   Deployment(SyncPlan plan, Layout layout) {
     this.plan = plan;
@@ -26,11 +29,18 @@ public final class Deployment {
       byPlanFamily.get(family.planFamily()).add(family);
       var projections = plan.families().get(family.planFamily()).members();
       for (StoredFamily.Member member : family.members()) {
-        add(new Definition(member.definition(), family.id(), projections.get(member.index())));
+        add(Definition.member(member.definition(), family, projections.get(member.index())));
       }
     }
     for (int i = 0; i < plan.lookups().size(); i++) {
-      add(new Definition(lookupId(i), lookupId(i), plan.lookups().get(i)));
+      add(Definition.lookup(lookupId(i), plan.lookups().get(i)));
+    }
+    for (int i = 0; i < plan.events().size(); i++) {
+      Definition event = Definition.event(layout.events().get(i), plan.events().get(i));
+      add(event);
+      if (WriteCheckpointEvents.include(event.name())) {
+        writeCheckpointEvents.add(event.id());
+      }
     }
   }
 
@@ -71,5 +81,13 @@ public final class Deployment {
 
   Set<Integer> owners() {
     return owners;
+  }
+
+  List<Integer> writeCheckpointEvents() {
+    return writeCheckpointEvents;
+  }
+
+  ReadTerms termsFor(TableName table) {
+    return ReadTerms.of(plan, layout.generation(), table);
   }
 }

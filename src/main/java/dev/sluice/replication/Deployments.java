@@ -27,7 +27,12 @@ public final class Deployments {
 
   /** Stores a new version, which the leader fills in the background. */
   public StoredPlan deploy(String content, SyncPlan plan) {
-    return store.save(content, PlanJson.write(plan));
+    return store.save(content, PlanJson.write(plan), false);
+  }
+
+  /** As {@link #deploy}, but keeps no stored data: every table is read again. */
+  public StoredPlan rebuild(String content, SyncPlan plan) {
+    return store.save(content, PlanJson.write(plan), true);
   }
 
   /** The deployment that a checkpoint names, unless it has been retired and deleted. */
@@ -63,6 +68,10 @@ public final class Deployments {
   /** Names a version for scripts that wait for it to become active. */
   public String label(int version) {
     return "sluice_" + version + "_" + log.installationId();
+  }
+
+  int generation(int version) {
+    return store.find(version).map(StoredPlan::generation).orElse(0);
   }
 
   int latestVersion() {

@@ -1,7 +1,9 @@
 package dev.sluice.replication;
 
 import dev.sluice.plan.Output;
+import dev.sluice.plan.TableName;
 import dev.sluice.source.ChunkEnd;
+import dev.sluice.source.ReadFilter;
 import dev.sluice.source.Visibility;
 import dev.sluice.store.StoreKey;
 import java.util.List;
@@ -16,11 +18,13 @@ final class Fill {
   /**
    * Rows for one batch.
    *
-   * @param end set if they finish a chunk
+   * @param cursor where their chunk began
+   * @param end set if they finish it
    */
-  record Piece(List<SelectedRow> rows, @Nullable ChunkEnd end) {}
+  record Piece(List<SelectedRow> rows, String cursor, @Nullable ChunkEnd end) {}
 
   final BoundTable table;
+  final ReadFilter filter;
 
   /**
    * Whether all row state of the filling definitions comes from this attempt or from changes seen
@@ -36,11 +40,17 @@ final class Fill {
 
   private volatile boolean cancelled;
 
-  Fill(BoundTable table, boolean isFirstAttempt) {
+  Fill(BoundTable table, ReadFilter filter, boolean isFirstAttempt) {
     this.table = table;
+    this.filter = filter;
     this.isFirstAttempt = isFirstAttempt;
   }
 
+  TableName name() {
+    return table.table.name();
+  }
+
+  /** Also called once the read is complete. */
   void cancel() {
     cancelled = true;
   }

@@ -1,29 +1,40 @@
 package dev.sluice.replication;
 
+import dev.sluice.store.BehindHorizonException;
+import dev.sluice.store.Commit;
 import dev.sluice.store.LogCleaner;
 import dev.sluice.store.LogStore;
 import dev.sluice.store.Progress;
 import dev.sluice.store.StoreKey;
 import java.time.Duration;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.function.BooleanSupplier;
 
 /**
- * Deletes, in slices, what no checkpoint of the last while needs: ended lookup entries, old commit
- * records, and the data of retired definitions.
+ * Removes, in slices, what no checkpoint of the last while needs: superseded operations, ended
+ * lookup entries, old commit records, and the data of retired definitions.
  */
 final class Janitor implements Runnable {
   private static final String SUBJECT = "clean-up";
   private static final int SLICE = 2_000;
+  private static final int COMMITS_PER_READ = 200;
+  private static final int MAX_BUCKETS_HELD = 100_000;
 
   private final LogStore log;
   private final LogCleaner cleaner;
+  private final Compactor compactor;
   private final Monitor monitor;
   private final Duration retention;
 
-  Janitor(LogStore log, LogCleaner cleaner, Monitor monitor, Duration retention) {
+  Janitor(LogStore log, LogCleaner cleaner, Reviver reviver, Monitor monitor, Duration retention) {
+    this.compactor =
+        new Compactor(log, cleaner, OperationKey.MAX_HELD, reviver::reviveIfWorthwhile);
     this.log = log;
     this.cleaner = cleaner;
     this.monitor = monitor;
@@ -43,6 +54,10 @@ final class Janitor implements Runnable {
           }
           sampled = log.progress();
           monitor.report(SUBJECT, List.of());
+        } catch (BehindHorizonException _) {
+          // A manual compaction has moved the horizon further.
+          sampled = Progress.NONE;
+          cleanedUpTo = Progress.NONE;
         } catch (RuntimeException e) {
           if (!Thread.currentThread().isInterrupted()) {
             monitor.failed(SUBJECT, "Could not delete old data", e);
@@ -58,16 +73,50 @@ final class Janitor implements Runnable {
   private void clean(Progress old) {
     long horizon = old.checkpoint().op();
     cleaner.raiseHorizon(horizon);
-    inSlices(() -> cleaner.pruneCommits(old.sequence() - 1, SLICE));
     inSlices(() -> cleaner.pruneLookups(SLICE));
+    Map<String, Garbage> due = new LinkedHashMap<>();
     log.documents(Documents.GARBAGE)
-        .forEach((name, text) -> {
-          Garbage garbage = Documents.read(text, Garbage.class);
-          if (garbage.op() <= horizon) {
-            delete(garbage);
-            cleaner.deleteDocument(name);
-          }
-        });
+        .forEach((name, text) -> due.put(name, Documents.read(text, Garbage.class)));
+    due.values().removeIf(garbage -> garbage.op() > horizon);
+    compactor.compact(
+        due.values().stream()
+            .flatMap(garbage -> garbage.buckets().stream())
+            .map(StoreKey::new)
+            .distinct()
+            .toList(),
+        horizon,
+        true);
+    due.forEach((name, garbage) -> {
+      delete(garbage);
+      cleaner.deleteDocument(name);
+    });
+    inSlices(() -> compactWritten(old));
+  }
+
+  /**
+   * The commit records say which buckets were written, and are deleted only once those have been
+   * looked at. The last one stays, for readers that follow them. Returns whether there are more.
+   */
+  private boolean compactWritten(Progress old) {
+    Set<StoreKey> buckets = new HashSet<>();
+    long seen = 0;
+    boolean more = true;
+    while (more && buckets.size() < MAX_BUCKETS_HELD) {
+      List<Commit> commits =
+          log.commitsAfter(seen, COMMITS_PER_READ).stream()
+              .takeWhile(commit ->
+                  commit.sequence() <= old.sequence() && commit.lastOp() <= old.checkpoint().op())
+              .toList();
+      for (Commit commit : commits) {
+        commit.chunks().forEach(header -> buckets.add(header.bucket()));
+        seen = commit.sequence();
+      }
+      more = commits.size() == COMMITS_PER_READ;
+    }
+    compactor.compact(buckets, old.checkpoint().op(), false);
+    long prunable = seen - 1;
+    inSlices(() -> cleaner.pruneCommits(prunable, SLICE));
+    return more;
   }
 
   private void delete(Garbage garbage) {
@@ -82,7 +131,7 @@ final class Janitor implements Runnable {
     }
   }
 
-  private static void inSlices(BooleanSupplier slice) {
+  static void inSlices(BooleanSupplier slice) {
     while (slice.getAsBoolean()) {
       pause();
     }

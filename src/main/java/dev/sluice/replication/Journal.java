@@ -5,7 +5,6 @@ import dev.sluice.store.Batch;
 import dev.sluice.store.Checkpoint;
 import dev.sluice.store.LogWriter;
 import dev.sluice.store.Progress;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -147,7 +146,11 @@ final class Journal implements AutoCloseable {
             gate.aheadUntil());
     handedOverAt = System.nanoTime();
     Deployment active = registry.active();
-    return batch.build(handedOver, active == null ? Set.of() : active.owners());
+    return batch.build(
+        handedOver,
+        owner ->
+            owner == WriteCheckpoints.MANAGED
+                || (active != null && active.owners().contains(owner)));
   }
 
   private void store(Batch closed) {

@@ -29,6 +29,8 @@ final class LargeValues {
   /** The row to evaluate: null if it is gone by now. */
   record Completed(@Nullable SourceRow row, @Nullable Fetch fetch) {}
 
+  private record Fetched(FetchedRows.Version version, Fetch fetch) {}
+
   private final List<RowEdit> edits;
   private final Source source;
   private final Journal journal;
@@ -36,7 +38,7 @@ final class LargeValues {
   private final CheckpointGate gate;
   private final int maxBytes;
   private Map<StoreKey, byte[]> loaded = new HashMap<>();
-  private final Map<Integer, Completed> fetched = new HashMap<>();
+  private final Map<Integer, Fetched> fetched = new HashMap<>();
   private long fetchedBytes;
 
   LargeValues(
@@ -81,7 +83,18 @@ final class LargeValues {
     if (!fetched.containsKey(index)) {
       fetchFrom(index);
     }
-    return Objects.requireNonNull(fetched.remove(index));
+    Fetched result = Objects.requireNonNull(fetched.remove(index));
+    // A row that is synced already would go stale if the snapshot filter kept it out.
+    boolean staysOut = result.version().excluded() && !isSynced(edit);
+    return new Completed(staysOut ? null : result.version().row(), result.fetch());
+  }
+
+  private static boolean isSynced(RowEdit edit) {
+    RowRecord from = edit.from();
+    return from != null
+        && edit.table().definitions.stream()
+            .anyMatch(
+                definition -> !RowEntry.decode(from.get(definition.id())).placements().isEmpty());
   }
 
   void hold(RowRecord record, byte[] values, @Nullable Fetch fetch) {
@@ -147,7 +160,8 @@ final class LargeValues {
             .mapToLong(i -> edits.get(i).transaction().transactionId())
             .distinct()
             .toArray());
-    FetchedRows rows = source.fetch(table.shape, table.table.key, keys, null, maxBytes);
+    FetchedRows rows =
+        source.fetch(table.shape, table.table.key, keys, table.table.terms.filter(), maxBytes);
     if (fetchedBytes > 2L * maxBytes) {
       fetched.clear();
       fetchedBytes = 0;
@@ -162,7 +176,7 @@ final class LargeValues {
         gate.rowIsAheadUntil(mark);
       }
       var fetch = new Fetch(rows.visibility(), isCurrent ? transaction.commitPosition() : mark);
-      fetched.put(wanted.get(i), new Completed(version.row(), fetch));
+      fetched.put(wanted.get(i), new Fetched(version, fetch));
       fetchedBytes += version.row() == null ? 0 : version.row().buffer().length;
     }
   }

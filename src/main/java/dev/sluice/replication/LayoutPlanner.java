@@ -1,5 +1,6 @@
 package dev.sluice.replication;
 
+import dev.sluice.plan.EventDefinition;
 import dev.sluice.plan.Family;
 import dev.sluice.plan.RowProjection;
 import dev.sluice.plan.SyncPlan;
@@ -22,6 +23,7 @@ import java.util.function.IntSupplier;
 final class LayoutPlanner {
   private final Map<RowProjection, List<RunningFamily>> familiesByFirstMember = new HashMap<>();
   private final Map<RowProjection, Integer> lookups = new HashMap<>();
+  private final Map<EventDefinition, Integer> events = new HashMap<>();
   private final Set<Integer> taken = new HashSet<>();
   private final IntSupplier ids;
 
@@ -45,29 +47,44 @@ final class LayoutPlanner {
         if (!members.isEmpty()
             && members.stream().noneMatch(member -> spoiled.contains(member.id()))) {
           familiesByFirstMember
-              .computeIfAbsent(members.getFirst().projection(), _ -> new ArrayList<>())
+              .computeIfAbsent(members.getFirst().projections().getFirst(), _ -> new ArrayList<>())
               .add(new RunningFamily(family, members));
         }
       }
-      for (Definition definition : deployment.definitions().values()) {
-        if (definition.isLookup() && !spoiled.contains(definition.id())) {
-          lookups.putIfAbsent(definition.projection(), definition.id());
-        }
+      offer(deployment.plan().lookups(), deployment.layout().lookups(), spoiled, lookups);
+      offer(deployment.plan().events(), deployment.layout().events(), spoiled, events);
+    }
+  }
+
+  private static <T> void offer(
+      List<T> running, List<Integer> ids, Set<Integer> spoiled, Map<T, Integer> reusable) {
+    for (int i = 0; i < running.size(); i++) {
+      if (!spoiled.contains(ids.get(i))) {
+        reusable.putIfAbsent(running.get(i), ids.get(i));
       }
     }
   }
 
-  Deployment layOut(int version, SyncPlan plan) {
+  Deployment layOut(Survey survey) {
+    SyncPlan plan = survey.plan();
     int id = ids.getAsInt();
     List<StoredFamily> families = new ArrayList<>();
     for (int index = 0; index < plan.families().size(); index++) {
       families.addAll(layOut(index, plan.families().get(index)));
     }
-    List<Integer> lookupIds = new ArrayList<>();
-    for (RowProjection lookup : plan.lookups()) {
-      lookupIds.add(lookups.computeIfAbsent(lookup, _ -> ids.getAsInt()));
-    }
-    return new Deployment(plan, new Layout(id, version, families, lookupIds));
+    return new Deployment(
+        plan,
+        new Layout(
+            id,
+            survey.version(),
+            survey.generation(),
+            families,
+            idsOf(plan.lookups(), lookups),
+            idsOf(plan.events(), events)));
+  }
+
+  private <T> List<Integer> idsOf(List<T> wanted, Map<T, Integer> reusable) {
+    return wanted.stream().map(one -> reusable.computeIfAbsent(one, _ -> ids.getAsInt())).toList();
   }
 
   private List<StoredFamily> layOut(int planFamily, Family family) {
@@ -78,13 +95,15 @@ final class LayoutPlanner {
     List<StoredFamily> stored = new ArrayList<>();
     for (RowProjection projection : family.members()) {
       for (RunningFamily running : familiesByFirstMember.getOrDefault(projection, List.of())) {
-        if (running.members().stream().allMatch(member -> unplaced.containsKey(member.projection()))
+        if (running.members().stream()
+                .allMatch(member -> unplaced.containsKey(member.projections().getFirst()))
             && taken.add(running.stored().id())) {
           List<StoredFamily.Member> members = new ArrayList<>();
           for (Definition member : running.members()) {
             members.add(
                 new StoredFamily.Member(
-                    member.id(), Objects.requireNonNull(unplaced.remove(member.projection()))));
+                    member.id(),
+                    Objects.requireNonNull(unplaced.remove(member.projections().getFirst()))));
           }
           stored.add(
               new StoredFamily(

@@ -10,6 +10,7 @@ import dev.sluice.store.FencedException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -29,6 +30,7 @@ final class Monitor {
   private final Map<String, List<Problem>> problems = new ConcurrentHashMap<>();
   private final Cache<String, Problem> skippedRows =
       Caffeine.newBuilder().maximumSize(100).expireAfterWrite(Duration.ofMinutes(10)).build();
+  private final Map<Fill, ReadMeter> reads = new ConcurrentHashMap<>();
   private volatile State state = State.STARTING;
   private volatile @Nullable Instant behindSince;
 
@@ -39,7 +41,21 @@ final class Monitor {
     Instant since = behindSince;
     Duration lag = since == null ? Duration.ZERO : Duration.between(since, Instant.now());
     return new ReplicationStatus(
-        isFailing() ? State.FAILING : state, all, lag.isNegative() ? Duration.ZERO : lag);
+        isFailing() ? State.FAILING : state, all, lag.isNegative() ? Duration.ZERO : lag, reads());
+  }
+
+  /** Shows the read's progress for as long as it lasts. */
+  ReadMeter meter(Fill fill) {
+    reads.keySet().removeIf(Fill::isCancelled);
+    return reads.computeIfAbsent(fill, _ -> new ReadMeter(fill.name()));
+  }
+
+  private List<ReadProgress> reads() {
+    reads.keySet().removeIf(Fill::isCancelled);
+    return reads.values().stream()
+        .map(ReadMeter::progress)
+        .sorted(Comparator.comparing(read -> read.table().toString()))
+        .toList();
   }
 
   void enter(State next) {

@@ -11,9 +11,11 @@ final class PieceApplier {
   private final Journal journal;
   private final BatchBuilder batch;
   private final TouchedRows touched;
+  private final Events events;
   private final RowPlacer placer;
 
-  PieceApplier(Journal journal, BatchBuilder batch, TouchedRows touched) {
+  PieceApplier(Journal journal, BatchBuilder batch, TouchedRows touched, Events events) {
+    this.events = events;
     this.journal = journal;
     this.batch = batch;
     this.touched = touched;
@@ -36,18 +38,25 @@ final class PieceApplier {
       Fill.SelectedRow row = rows.get(i);
       RowRecord record = records[i];
       if (record == null) {
-        place(new RowRecord(row.key()), fill.table.definitions, row.outputs(), row.held());
+        place(
+            fill.table,
+            new RowRecord(row.key()),
+            fill.table.definitions,
+            row.outputs(),
+            row.held());
       } else if (keyless) {
+        events.read(fill.table.table.name(), fill.table.definitions, row.outputs());
         placer.count(record, fill.table.definitions, row.outputs(), 1);
         batch.include(record);
       } else {
-        placeWhereUnknown(record, fill.table.definitions, row);
+        placeWhereUnknown(fill.table, record, row);
       }
     }
+    events.deliver();
   }
 
-  private void placeWhereUnknown(
-      RowRecord record, List<BoundDefinition> all, Fill.SelectedRow row) {
+  private void placeWhereUnknown(BoundTable table, RowRecord record, Fill.SelectedRow row) {
+    List<BoundDefinition> all = table.definitions;
     List<BoundDefinition> definitions = new ArrayList<>();
     List<List<Output>> outputs = new ArrayList<>();
     for (int i = 0; i < all.size(); i++) {
@@ -57,15 +66,17 @@ final class PieceApplier {
       }
     }
     if (BoundTable.selectsAny(outputs)) {
-      place(record, definitions, outputs, row.held());
+      place(table, record, definitions, outputs, row.held());
     }
   }
 
   private void place(
+      BoundTable table,
       RowRecord record,
       List<BoundDefinition> definitions,
       List<List<Output>> outputs,
       byte[] held) {
+    events.read(table.table.name(), definitions, outputs);
     placer.place(record, definitions, outputs, false);
     if (held.length == 0) {
       batch.includeNew(record);

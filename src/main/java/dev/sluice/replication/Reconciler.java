@@ -11,8 +11,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
+import java.util.function.Consumer;
 
 /**
  * Brings the registry in line with one survey: decides which tables are read, and for which
@@ -23,20 +22,22 @@ import org.slf4j.LoggerFactory;
  * fills as part of the next deployment.
  */
 final class Reconciler {
-  private static final Logger LOG = LoggerFactory.getLogger(Reconciler.class);
+  private record Incarnation(long sourceId, ReadTerms terms) {}
 
   private final Registry registry;
   private final Survey survey;
   private final long smallTableBytes;
+  private final Consumer<String> log;
   private final Map<Long, SourceTable> streamed = new LinkedHashMap<>();
   private final Map<TablePattern, List<SourceTable>> matching = new HashMap<>();
-  private final Map<Long, TrackedTable> current = new HashMap<>();
+  private final Map<Incarnation, TrackedTable> current = new HashMap<>();
   private final Map<Integer, List<TrackedTable>> outdatedByDefinition = new HashMap<>();
   private final Set<Integer> spoiled = new HashSet<>();
   private final Set<TrackedTable> changed = new LinkedHashSet<>();
   private final Set<TrackedTable> untouched = new HashSet<>();
 
-  Reconciler(Registry registry, Survey survey, long smallTableBytes) {
+  Reconciler(Registry registry, Survey survey, long smallTableBytes, Consumer<String> log) {
+    this.log = log;
     this.registry = registry;
     this.survey = survey;
     this.smallTableBytes = smallTableBytes;
@@ -73,12 +74,14 @@ final class Reconciler {
     for (TrackedTable table : registry.tables()) {
       SourceTable now = streamed.get(table.shape.sourceId());
       if (table.stage == Stage.CURRENT && now != null && table.matches(now)) {
-        current.put(table.shape.sourceId(), table);
+        current.put(new Incarnation(table.shape.sourceId(), table.terms), table);
         continue;
       }
       if (table.stage == Stage.CURRENT) {
-        LOG.info(
-            "Table {} has been altered, dropped or taken out of the publication.", table.name());
+        log.accept(
+            "Table "
+                + table.name()
+                + " has been altered, dropped or taken out of the publication.");
         registry.demote(table, Stage.SUPERSEDED);
       }
       table
@@ -113,6 +116,11 @@ final class Reconciler {
   }
 
   private void planNext() {
+    for (TrackedTable table : registry.tables()) {
+      if (!table.terms.equals(survey.termsFor(table.name()))) {
+        spoiled.addAll(table.followers());
+      }
+    }
     Deployment active = registry.active();
     Deployment next = registry.next();
     if (active != null && active.version() == survey.version() && spoiled.isEmpty()) {
@@ -125,25 +133,19 @@ final class Reconciler {
     if (next == null
         || next.version() != survey.version()
         || next.definitions().keySet().stream().anyMatch(spoiled::contains)) {
-      LOG.info("Preparing sync config version {}.", survey.version());
+      log.accept("Preparing sync config version " + survey.version() + ".");
       registry.setNext(
-          new LayoutPlanner(registry.running(), spoiled, registry::newId)
-              .layOut(survey.version(), survey.plan()));
+          new LayoutPlanner(registry.running(), spoiled, registry::newId).layOut(survey));
     }
   }
 
   /** The tables that the definition matches and does not follow yet. */
   private List<SourceTable> unread(Definition definition) {
-    return matching
-        .computeIfAbsent(
-            definition.projection().table(),
-            pattern ->
-                streamed.values().stream()
-                    .filter(table -> pattern.matches(table.shape().name()))
-                    .toList())
-        .stream()
+    return definition.projections().stream()
+        .flatMap(projection -> matching(projection.table()).stream())
+        .distinct()
         .filter(table -> {
-          TrackedTable tracked = current.get(table.shape().sourceId());
+          TrackedTable tracked = current.get(incarnation(definition, table));
           return tracked == null
               || !(tracked.filled.contains(definition.id())
                   || tracked.filling.contains(definition.id()));
@@ -151,14 +153,30 @@ final class Reconciler {
         .toList();
   }
 
+  private List<SourceTable> matching(TablePattern pattern) {
+    return matching.computeIfAbsent(
+        pattern,
+        _ ->
+            streamed.values().stream()
+                .filter(table -> pattern.matches(table.shape().name()))
+                .toList());
+  }
+
+  private Incarnation incarnation(Definition definition, SourceTable table) {
+    return new Incarnation(
+        table.shape().sourceId(),
+        registry.deploymentOf(definition.id()).termsFor(table.shape().name()));
+  }
+
   private void attach(Definition definition, SourceTable source) {
     TrackedTable table =
-        current.computeIfAbsent(source.shape().sourceId(), _ -> registry.track(source));
+        current.computeIfAbsent(
+            incarnation(definition, source), wanted -> registry.track(source, wanted.terms()));
     if (table.filling.isEmpty()) {
       untouched.add(table);
     }
     table.cancelFill();
-    table.cursor = null;
+    table.readFromStart();
     table.filling.add(definition.id());
     changed.add(table);
   }

@@ -4,6 +4,7 @@ import dev.sluice.plan.TablePattern;
 import dev.sluice.replication.TrackedTable.Stage;
 import dev.sluice.source.SourceTable;
 import dev.sluice.store.LogStore;
+import dev.sluice.store.StoreKey;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -82,10 +83,13 @@ final class Registry {
   List<Definition> definitions(Set<Integer> ids) {
     List<Definition> found = new ArrayList<>();
     for (int id : ids) {
-      Deployment deployment = isLive(id) ? active : next;
-      found.add(Objects.requireNonNull(Objects.requireNonNull(deployment).definitions().get(id)));
+      found.add(Objects.requireNonNull(deploymentOf(id).definitions().get(id)));
     }
     return found;
+  }
+
+  Deployment deploymentOf(int definition) {
+    return Objects.requireNonNull(isLive(definition) ? active : next);
   }
 
   boolean isLive(int definition) {
@@ -116,8 +120,8 @@ final class Registry {
     return lastId;
   }
 
-  TrackedTable track(SourceTable source) {
-    var table = new TrackedTable(newId(), source.shape(), source.key(), source.revision());
+  TrackedTable track(SourceTable source, ReadTerms terms) {
+    var table = new TrackedTable(newId(), source.shape(), source.key(), source.revision(), terms);
     tables.put(table.id, table);
     return table;
   }
@@ -153,7 +157,7 @@ final class Registry {
     }
     table.filled.addAll(table.filling);
     table.filling.clear();
-    table.cursor = null;
+    table.cursors.clear();
     table.cancelFill();
     changed(table);
   }
@@ -222,10 +226,18 @@ final class Registry {
     discard(List.copyOf(owners), sweeps, List.of(outgoing.id()));
   }
 
+  /** Has the bucket compacted once no checkpoint before now can be read. */
+  void compactLater(StoreKey bucket) {
+    discard(new Garbage(batch.nextOp(), List.of(), List.of(), List.of(), List.of(bucket.bytes())));
+  }
+
   private void discard(List<Integer> owners, List<Garbage.Sweep> sweeps, List<Integer> layouts) {
     // An op id of its own puts every checkpoint that still needs the data before it.
-    batch.putDocument(
-        Documents.GARBAGE + newId(), new Garbage(batch.nextOp(), owners, sweeps, layouts));
+    discard(new Garbage(batch.nextOp(), owners, sweeps, layouts, List.of()));
+  }
+
+  private void discard(Garbage garbage) {
+    batch.putDocument(Documents.GARBAGE + newId(), garbage);
   }
 
   private void save() {

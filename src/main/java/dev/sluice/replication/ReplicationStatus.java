@@ -9,8 +9,10 @@ import java.util.List;
  *
  * @param lag the age of the oldest source commit known not to be stored, or how long it has been
  *     failing
+ * @param reads the tables being read at this moment
  */
-public record ReplicationStatus(State state, List<Problem> problems, Duration lag) {
+public record ReplicationStatus(
+    State state, List<Problem> problems, Duration lag, List<ReadProgress> reads) {
   public enum State {
     /** Another process holds the lease. */
     STANDBY,

@@ -25,17 +25,24 @@ public final class Replicator implements AutoCloseable {
   private final LogStore log;
   private final Deployments deployments;
   private final String slot;
+  private final EventHandler observer;
   private final Tuning tuning;
   private final Monitor monitor = new Monitor();
   private final Thread thread = Threads.named("writer").newThread(this::run);
   private volatile boolean closed;
 
   public Replicator(Source source, LogStore log, Deployments deployments, String slotPrefix) {
-    this(source, log, deployments, slotPrefix, Tuning.DEFAULT);
+    this(source, log, deployments, slotPrefix, _ -> {}, Tuning.DEFAULT);
   }
 
   Replicator(
-      Source source, LogStore log, Deployments deployments, String slotPrefix, Tuning tuning) {
+      Source source,
+      LogStore log,
+      Deployments deployments,
+      String slotPrefix,
+      EventHandler observer,
+      Tuning tuning) {
+    this.observer = observer;
     this.source = source;
     this.log = log;
     this.deployments = deployments;
@@ -90,7 +97,8 @@ public final class Replicator implements AutoCloseable {
     var inbox = new Inbox(tuning);
     try (LogWriter store = lease.get()) {
       Thread renewer = Threads.start("lease", () -> keepLease(store, inbox));
-      try (var writer = new Writer(source, log, store, deployments, inbox, monitor, tuning)) {
+      try (var writer =
+          new Writer(source, log, store, deployments, inbox, monitor, observer, tuning)) {
         writer.run(slot);
       } finally {
         renewer.interrupt();

@@ -43,15 +43,20 @@ final class RowPlacer {
       BoundDefinition definition = definitions.get(i);
       before.add(RowEntry.decode(record.get(definition.id())).placements());
       List<Placement> now =
-          definition.definition().isLookup()
-              ? replaceLookups(definition, before.get(i), outputs.get(i))
-              : put(definition, outputs.get(i), subkey, settled);
-      byte[] nowhere = tombstones && definition.filling() ? RowEntry.TOMBSTONE : null;
+          switch (definition.definition().kind()) {
+            case BUCKET_DATA -> put(definition, outputs.get(i), subkey, settled);
+            case LOOKUP -> replaceLookups(definition, before.get(i), outputs.get(i));
+            case EVENT -> List.of();
+          };
+      // A row that has raised an event is marked too, so that a resumed read does not raise it
+      // again.
+      boolean marked = definition.filling() && (tombstones || !outputs.get(i).isEmpty());
+      byte[] nowhere = marked ? RowEntry.TOMBSTONE : null;
       record.set(definition.id(), now.isEmpty() ? nowhere : new RowEntry(1, now).encode());
     }
     for (int i = 0; i < definitions.size(); i++) {
       BoundDefinition definition = definitions.get(i);
-      if (!definition.definition().isLookup()) {
+      if (definition.definition().kind() == Definition.Kind.BUCKET_DATA) {
         for (Placement place : before.get(i)) {
           if (settled.add(new ClientRow(place, definition.projection().outputTable()))) {
             batch.remove(place, definition.type(), subkey);
@@ -69,7 +74,7 @@ final class RowPlacer {
     Map<Integer, Integer> copies = new HashMap<>();
     for (int i = 0; i < definitions.size(); i++) {
       BoundDefinition definition = definitions.get(i);
-      if (outputs.get(i).isEmpty()) {
+      if (outputs.get(i).isEmpty() || definition.isEvent()) {
         continue;
       }
       int before = RowEntry.decode(record.get(definition.id())).copies();

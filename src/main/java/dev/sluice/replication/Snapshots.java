@@ -1,9 +1,7 @@
 package dev.sluice.replication;
 
-import dev.sluice.plan.TableName;
 import dev.sluice.replication.TrackedTable.Stage;
 import dev.sluice.source.ChunkEnd;
-import dev.sluice.source.ReadFilter;
 import dev.sluice.source.Source;
 import dev.sluice.source.SourceException;
 import dev.sluice.source.StreamEvent;
@@ -16,11 +14,12 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
-import org.jspecify.annotations.Nullable;
+import java.util.function.Predicate;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -30,6 +29,9 @@ import org.slf4j.LoggerFactory;
 final class Snapshots implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Snapshots.class);
   private static final Duration RETRY_DELAY = Duration.ofSeconds(2);
+
+  /** More would only wait for the writer. */
+  private static final int MAX_READERS = 4;
 
   private final Source source;
   private final Inbox inbox;
@@ -41,12 +43,13 @@ final class Snapshots implements AutoCloseable {
   private final TouchedRows touched = new TouchedRows();
   private final RecentTransactions recent = new RecentTransactions();
   private final PieceApplier pieces;
+  private final Set<TrackedTable> failed = ConcurrentHashMap.newKeySet();
 
   // Checkpoints wait for reads into live buckets, so those never queue behind a deploy's.
   private final ExecutorService liveReads =
       Executors.newSingleThreadExecutor(Threads.named("live-read"));
-  private final ExecutorService deployReads =
-      Executors.newSingleThreadExecutor(Threads.named("deploy-read"));
+  private final ExecutorService deployReads;
+  private final int deployReaders;
 
   Snapshots(
       Source source,
@@ -56,6 +59,7 @@ final class Snapshots implements AutoCloseable {
       Retractor retractor,
       Journal journal,
       BatchBuilder batch,
+      Events events,
       Monitor monitor,
       Tuning tuning) {
     this.source = source;
@@ -65,7 +69,10 @@ final class Snapshots implements AutoCloseable {
     this.retractor = retractor;
     this.monitor = monitor;
     this.tuning = tuning;
-    this.pieces = new PieceApplier(journal, batch, touched);
+    this.pieces = new PieceApplier(journal, batch, touched, events);
+    int cores = Runtime.getRuntime().availableProcessors();
+    deployReaders = Math.clamp(Math.min(cores, source.maxConcurrentReads() - 1), 1, MAX_READERS);
+    deployReads = Executors.newFixedThreadPool(deployReaders, Threads.named("deploy-read"));
   }
 
   /**
@@ -74,15 +81,24 @@ final class Snapshots implements AutoCloseable {
    * @param untouched tables whose filling definitions have no row state yet
    */
   void startMissing(Set<TrackedTable> untouched) {
+    forgetFailures(table -> table.stage != Stage.CURRENT || table.filling.isEmpty());
     if (!registry.isFilling()) {
       touched.clear();
       return;
     }
+    List<TrackedTable> filling =
+        registry.tables().stream()
+            .filter(table -> table.stage == Stage.CURRENT && !table.filling.isEmpty())
+            .toList();
     long[] streamed = null;
-    for (TrackedTable table : registry.tables()) {
-      if (table.stage == Stage.CURRENT && !table.filling.isEmpty() && table.fill == null) {
+    for (TrackedTable table : filling) {
+      if (table.fill == null) {
         streamed = streamed == null ? recent.ids() : streamed;
-        start(table, untouched.contains(table), streamed);
+        start(
+            table,
+            untouched.contains(table),
+            Math.max(1, deployReaders / filling.size()),
+            streamed);
       }
     }
   }
@@ -114,47 +130,89 @@ final class Snapshots implements AutoCloseable {
     return scanned == null || scanned.sees(transaction.transactionId());
   }
 
-  private void start(TrackedTable table, boolean isFirstAttempt, long[] streamed) {
+  private void start(TrackedTable table, boolean isFirstAttempt, int maxShares, long[] streamed) {
     BoundTable bound = followers.bind(table, table.shape, table.filling);
     // The values held for a row serve all the table's definitions.
     bound.usedColumns.or(followers.bind(table, table.shape, table.filled).usedColumns);
-    var fill = new Fill(bound, isFirstAttempt);
+    var fill =
+        new Fill(
+            bound,
+            table.readFilter(registry.definitions(table.filling), bound.neededColumns()),
+            isFirstAttempt);
     table.fill = fill;
-    String cursor = table.cursor;
-    Executor lane = registry.anyLive(table.filling) ? liveReads : deployReads;
-    lane.execute(() -> read(fill, cursor, streamed));
+    List<String> cursors = List.copyOf(table.cursors);
+    boolean isLive = registry.anyLive(table.filling);
+    Executor lane = isLive ? liveReads : deployReads;
+    lane.execute(
+        () -> attempt(fill, () -> begin(fill, cursors, isLive ? 1 : maxShares, streamed, lane)));
   }
 
-  private void read(Fill fill, @Nullable String cursor, long[] streamed) {
-    TableName name = fill.table.table.name();
-    String subject = "read " + name;
+  private void begin(
+      Fill fill, List<String> stored, int maxShares, long[] streamed, Executor lane) {
+    boolean isFresh = stored.equals(List.of(TrackedTable.START));
+    LOG.info("{} table {}.", isFresh ? "Reading" : "Going on with", fill.name());
+    // Changes streamed before the definitions were added must be in what is read. The mark's own
+    // commit waits for a synchronous standby, and so outlasts any that an earlier process streamed.
+    source.mark();
+    if (fill.table.table.isKeyless()) {
+      try (TableScan scan = openScan(fill)) {
+        reader(fill, TrackedTable.START).readWhole(scan);
+      }
+      return;
+    }
+    source.awaitVisible(streamed);
+    List<String> cursors = isFresh && maxShares > 1 ? split(fill, maxShares) : stored;
+    List<TableReader> readers = cursors.stream().map(cursor -> reader(fill, cursor)).toList();
+    readers.stream()
+        .skip(1)
+        .forEach(reader -> lane.execute(() -> attempt(fill, reader::readChunks)));
+    readers.getFirst().readChunks();
+  }
+
+  private List<String> split(Fill fill, int maxShares) {
+    TrackedTable table = fill.table.table;
+    List<String> cursors = source.split(table.shape, maxShares);
+    Threads.await(
+        inbox.submit(
+            0,
+            () -> {
+              if (!fill.isCancelled()) {
+                table.cursors.clear();
+                table.cursors.addAll(cursors);
+              }
+            }));
+    return cursors;
+  }
+
+  private TableReader reader(Fill fill, String cursor) {
+    return new TableReader(
+        fill,
+        cursor,
+        source,
+        inbox,
+        monitor.meter(fill).newShare(),
+        piece -> apply(fill, piece),
+        tuning.batchBytes());
+  }
+
+  private void attempt(Fill fill, Runnable read) {
     try {
       fill.throwIfCancelled();
-      LOG.info("{} table {}.", cursor == null ? "Reading" : "Going on with", name);
-      // Changes streamed before the definitions were added must be in what is read. The mark's own
-      // commit waits for a synchronous standby, and so outlasts any that an earlier process
-      // streamed.
-      source.mark();
-      var reader =
-          new TableReader(
-              fill, source, inbox, piece -> apply(fill, piece, subject), tuning.batchBytes());
-      if (fill.table.table.isKeyless()) {
-        try (TableScan scan = openScan(fill)) {
-          reader.readWhole(scan);
-        }
-      } else {
-        source.awaitVisible(streamed);
-        reader.readChunks(cursor);
-      }
+      read.run();
     } catch (CancellationException _) {
-      monitor.report(subject, List.of());
+      // Whatever cancelled it decides what comes next.
     } catch (TableRewrittenException e) {
       LOG.info("{} Starting over.", e.getMessage());
-      retry(fill, subject, true, Duration.ZERO);
+      retry(fill, true, Duration.ZERO);
     } catch (RuntimeException e) {
-      monitor.failed(subject, "Could not read table " + name, e);
-      retry(fill, subject, false, RETRY_DELAY);
+      failed.add(fill.table.table);
+      monitor.failed(subject(fill.table.table), "Could not read table " + fill.name(), e);
+      retry(fill, false, RETRY_DELAY);
     }
+  }
+
+  private static String subject(TrackedTable table) {
+    return "read " + table.id;
   }
 
   /**
@@ -177,7 +235,7 @@ final class Snapshots implements AutoCloseable {
               }
               try {
                 source.awaitVisible(recent.ids());
-                TableScan scan = source.openScan(table.shape, ReadFilter.EVERYTHING);
+                TableScan scan = source.openScan(table.shape, fill.filter);
                 fill.scanned = scan.visibility();
                 opened.complete(scan);
               } catch (SourceException e) {
@@ -187,33 +245,49 @@ final class Snapshots implements AutoCloseable {
     return Threads.await(opened);
   }
 
-  private void apply(Fill fill, Fill.Piece piece, String subject) {
-    monitor.report(subject, List.of());
+  private void apply(Fill fill, Fill.Piece piece) {
     if (fill.isCancelled()) {
       return;
     }
     pieces.apply(fill, piece.rows());
-    TrackedTable table = fill.table.table;
     ChunkEnd end = piece.end();
-    if (end != null && end.next() == null) {
+    if (end == null) {
+      return;
+    }
+    TrackedTable table = fill.table.table;
+    forgetFailures(table::equals);
+    table.cursors.remove(piece.cursor());
+    if (end.next() != null) {
+      table.cursors.add(end.next());
+    }
+    if (table.cursors.isEmpty()) {
       LOG.info("Finished reading table {}.", table.name());
-      registry.finishFill(table, !table.isKeyless() && (fill.isTouched || !fill.isFirstAttempt));
-    } else if (end != null) {
-      table.cursor = end.next();
+      registry.finishFill(
+          table,
+          !table.isKeyless() && (fill.isTouched || !fill.isFirstAttempt || fill.table.hasEvents));
+    } else {
       registry.saveCursor(table);
     }
   }
 
-  private void retry(Fill fill, String subject, boolean fromStart, Duration delay) {
+  private void forgetFailures(Predicate<TrackedTable> isOver) {
+    for (TrackedTable table : List.copyOf(failed)) {
+      if (isOver.test(table)) {
+        failed.remove(table);
+        monitor.report(subject(table), List.of());
+      }
+    }
+  }
+
+  private void retry(Fill fill, boolean fromStart, Duration delay) {
     Runnable restart =
         () -> {
-          if (fill.isCancelled()) {
-            monitor.report(subject, List.of());
-            return;
+          if (!fill.isCancelled()) {
+            if (fromStart) {
+              fill.table.table.readFromStart();
+            }
+            fill.table.table.cancelFill();
           }
-          TrackedTable table = fill.table.table;
-          table.cursor = fromStart ? null : table.cursor;
-          table.cancelFill();
           startMissing(Set.of());
         };
     CompletableFuture.delayedExecutor(delay.toMillis(), TimeUnit.MILLISECONDS)

@@ -1,8 +1,13 @@
 package dev.sluice.replication;
 
 import dev.sluice.plan.SyncPlan;
+import dev.sluice.plan.TableName;
 import dev.sluice.source.SourceTable;
 import java.util.List;
 
 /** The newest plan, and the source's tables that it or a running plan reads. */
-record Survey(int version, SyncPlan plan, List<SourceTable> tables) {}
+record Survey(int version, int generation, SyncPlan plan, List<SourceTable> tables) {
+  ReadTerms termsFor(TableName table) {
+    return ReadTerms.of(plan, generation, table);
+  }
+}

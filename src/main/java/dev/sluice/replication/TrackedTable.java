@@ -1,8 +1,10 @@
 package dev.sluice.replication;
 
 import dev.sluice.plan.TableName;
+import dev.sluice.source.ReadFilter;
 import dev.sluice.source.SourceTable;
 import dev.sluice.source.TableShape;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
@@ -10,7 +12,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One incarnation of a source table, and the definitions that follow it. When the table changes in
- * a way the stream does not tell, a new incarnation with a new id takes over.
+ * a way the stream does not tell, or is to be read on other terms, a new incarnation with a new id
+ * takes over.
  */
 final class TrackedTable {
   enum Stage {
@@ -28,16 +31,21 @@ final class TrackedTable {
       TableShape shape,
       List<String> key,
       String revision,
+      ReadTerms terms,
       Stage stage,
       List<Integer> filled,
       List<Integer> filling,
       List<Integer> retracting,
-      @Nullable String cursor) {}
+      List<String> cursors) {}
+
+  /** The cursor of a table that has not been read at all. */
+  static final String START = "";
 
   final int id;
   final TableShape shape;
   final List<String> key;
   final String revision;
+  final ReadTerms terms;
   Stage stage = Stage.CURRENT;
 
   /** Definitions that hold all of the table's rows. */
@@ -49,12 +57,14 @@ final class TrackedTable {
   /** Live definitions from which the table's rows are being removed. */
   final Set<Integer> retracting = new TreeSet<>();
 
-  @Nullable String cursor;
+  /** Where each unfinished share of the read goes on. */
+  final List<String> cursors = new ArrayList<>();
 
   /** The read in progress in this process. */
   @Nullable Fill fill;
 
-  TrackedTable(int id, TableShape shape, List<String> key, String revision) {
+  TrackedTable(int id, TableShape shape, List<String> key, String revision, ReadTerms terms) {
+    this.terms = terms;
     this.id = id;
     this.shape = shape;
     this.key = key;
@@ -62,12 +72,12 @@ final class TrackedTable {
   }
 
   TrackedTable(Document stored) {
-    this(stored.id(), stored.shape(), stored.key(), stored.revision());
+    this(stored.id(), stored.shape(), stored.key(), stored.revision(), stored.terms());
     stage = stored.stage();
     filled.addAll(stored.filled());
     filling.addAll(stored.filling());
     retracting.addAll(stored.retracting());
-    cursor = stored.cursor();
+    cursors.addAll(stored.cursors());
   }
 
   Document document() {
@@ -76,11 +86,12 @@ final class TrackedTable {
         shape,
         key,
         revision,
+        terms,
         stage,
         List.copyOf(filled),
         List.copyOf(filling),
         List.copyOf(retracting),
-        cursor);
+        List.copyOf(cursors));
   }
 
   TableName name() {
@@ -119,6 +130,22 @@ final class TrackedTable {
 
   boolean isUnused() {
     return filled.isEmpty() && filling.isEmpty() && retracting.isEmpty();
+  }
+
+  /** Has the source leave out what none of these definitions needs. */
+  ReadFilter readFilter(List<Definition> definitions, @Nullable Set<String> columns) {
+    return new ReadFilter(
+        terms.filter(),
+        definitions.stream()
+            .map(definition -> definition.projectionFor(name()).selection().filter())
+            .distinct()
+            .toList(),
+        columns);
+  }
+
+  void readFromStart() {
+    cursors.clear();
+    cursors.add(START);
   }
 
   void cancelFill() {

@@ -28,5 +28,5 @@ record Tuning(
           Duration.ofSeconds(3),
           Duration.ofSeconds(3),
           Duration.ofSeconds(10),
-          Duration.ofSeconds(30));
+          Duration.ofSeconds(10));
 }

@@ -38,6 +38,7 @@ final class Writer implements AutoCloseable {
   private final Retractor retractor;
   private final Snapshots snapshots;
   private final ChangeApplier changes;
+  private final ManagedWriteCheckpoints writeCheckpoints;
   private final Janitor janitor;
   private final List<Thread> helpers = new ArrayList<>();
   private int registryRevision = -1;
@@ -51,6 +52,7 @@ final class Writer implements AutoCloseable {
       Deployments deployments,
       Inbox inbox,
       Monitor monitor,
+      EventHandler observer,
       Tuning tuning) {
     this.source = source;
     this.log = log;
@@ -65,12 +67,18 @@ final class Writer implements AutoCloseable {
     catalog = new CatalogWatcher(source, deployments, inbox, monitor, tuning.catalogInterval());
     var followers = new Followers(registry, source, monitor, catalog);
     retractor = new Retractor(journal, batch, followers, tuning);
+    var recorder = new WriteCheckpointRecorder(journal, batch);
+    writeCheckpoints =
+        new ManagedWriteCheckpoints(log.writeCheckpoints(), source, inbox, journal, recorder);
+    var events = new Events(List.of(new CustomWriteCheckpoints(recorder, monitor), observer));
     snapshots =
         new Snapshots(
-            source, inbox, registry, followers, retractor, journal, batch, monitor, tuning);
+            source, inbox, registry, followers, retractor, journal, batch, events, monitor, tuning);
     changes =
-        new ChangeApplier(source, journal, batch, gate, followers, snapshots, retractor, tuning);
-    janitor = new Janitor(log, store.cleaner(), monitor, tuning.retention());
+        new ChangeApplier(
+            source, journal, batch, gate, followers, snapshots, retractor, events, tuning);
+    var reviver = new Reviver(log, inbox, journal, batch, registry, tuning.batchBytes() / 8);
+    janitor = new Janitor(log, store.cleaner(), reviver, monitor, tuning.retention());
   }
 
   /** Ends only by an exception. */
@@ -78,12 +86,13 @@ final class Writer implements AutoCloseable {
     source.check();
     ensureSlot(slot);
     finishRetractions();
-    Runnable unsubscribe = log.subscribe(catalog);
+    List<Runnable> subscriptions = List.of(log.subscribe(catalog), log.subscribe(writeCheckpoints));
     try (ChangeStream stream = source.stream(slot, journal.position())) {
       journal.confirmTo(stream);
       catalog.alsoWatch(registry.patterns());
       helpers.add(Threads.start("stream", new StreamReader(stream, inbox, tuning)));
       helpers.add(Threads.start("catalog", () -> catalog.watch(this::reconcile)));
+      helpers.add(Threads.start("write-checkpoints", writeCheckpoints));
       helpers.add(Threads.start("janitor", janitor));
       // A fault counts as mended only once the stream has moved, or one that recurs would flicker.
       inbox.post(journal.position() + 1, monitor::recovered);
@@ -92,7 +101,7 @@ final class Writer implements AutoCloseable {
         step();
       }
     } finally {
-      unsubscribe.run();
+      subscriptions.forEach(Runnable::run);
     }
   }
 
@@ -165,7 +174,7 @@ final class Writer implements AutoCloseable {
 
   private void reconcile(Survey survey) {
     Set<TrackedTable> untouched =
-        new Reconciler(registry, survey, tuning.smallTableBytes()).reconcile();
+        new Reconciler(registry, survey, tuning.smallTableBytes(), LOG::info).reconcile();
     isSurveyed = true;
     snapshots.startMissing(untouched);
     finishRetractions();

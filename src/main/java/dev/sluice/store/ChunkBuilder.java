@@ -2,13 +2,22 @@ package dev.sluice.store;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.OptionalInt;
 
 /**
  * Gathers operations of one bucket into a chunk. It keeps the arrays it is given, which must not
  * change before {@link #build}. Not thread-safe.
  */
 public final class ChunkBuilder {
-  record Operation(long op, OpKind kind, byte[] type, byte[] id, long subkey, byte[] data) {}
+  /** Unless it carries over a checksum, an operation gets one from its content. */
+  record Operation(
+      long op,
+      OpKind kind,
+      byte[] type,
+      byte[] id,
+      long subkey,
+      byte[] data,
+      OptionalInt checksum) {}
 
   private static final byte[] NO_DATA = {};
   private static final Recycler<ChunkEncoder> ENCODERS =
@@ -24,11 +33,32 @@ public final class ChunkBuilder {
   }
 
   public void put(long op, byte[] type, byte[] id, long subkey, byte[] data) {
-    add(new Operation(op, OpKind.PUT, type, id, subkey, data));
+    add(new Operation(op, OpKind.PUT, type, id, subkey, data, OptionalInt.empty()));
   }
 
   public void remove(long op, byte[] type, byte[] id, long subkey) {
-    add(new Operation(op, OpKind.REMOVE, type, id, subkey, NO_DATA));
+    add(new Operation(op, OpKind.REMOVE, type, id, subkey, NO_DATA, OptionalInt.empty()));
+  }
+
+  public void move(long op, int checksum) {
+    add(new Operation(op, OpKind.MOVE, NO_DATA, NO_DATA, 0, NO_DATA, OptionalInt.of(checksum)));
+  }
+
+  public void clear(long op, int checksum) {
+    add(new Operation(op, OpKind.CLEAR, NO_DATA, NO_DATA, 0, NO_DATA, OptionalInt.of(checksum)));
+  }
+
+  /** Adds the reader's operation as it is. */
+  public void copy(ChunkReader from) {
+    add(
+        new Operation(
+            from.op(),
+            from.kind(),
+            from.type(),
+            from.id(),
+            from.subkey(),
+            from.data(),
+            OptionalInt.of(from.checksum())));
   }
 
   /** The size of the operations so far, before compression. */
@@ -37,6 +67,10 @@ public final class ChunkBuilder {
   }
 
   public Chunk build(long position) {
+    return build(position, 0);
+  }
+
+  public Chunk build(long position, long compactedAt) {
     if (operations.isEmpty()) {
       throw new IllegalStateException("A chunk needs at least one operation.");
     }
@@ -44,7 +78,14 @@ public final class ChunkBuilder {
     long firstOp = operations.getFirst().op();
     return new Chunk(
         new ChunkHeader(
-            bucket, firstOp, lastOp, operations.size(), encoded.checksum(), bytes(), position),
+            bucket,
+            firstOp,
+            lastOp,
+            operations.size(),
+            encoded.checksum(),
+            bytes(),
+            position,
+            compactedAt),
         encoded.body());
   }
 

@@ -47,7 +47,7 @@ final class ChunkEncoder implements AutoCloseable {
       crc.reset();
       crc.update(directory.array(), contentStart, directory.position() - contentStart);
       crc.update(text, textStart, textEnd - textStart);
-      int checksum = (int) crc.getValue();
+      int checksum = operation.checksum().orElse((int) crc.getValue());
       directory.putInt(checksum);
       sum += checksum;
     }

@@ -6,6 +6,8 @@ package dev.sluice.store;
  * @param checksum the sum of the operations' checksums, modulo 2^32
  * @param bytes the size of the operations once decompressed
  * @param position the source position at which it was written
+ * @param compactedAt 0, or the op id up to which later operations may have emptied those in it. It
+ *     is then of no use for an earlier checkpoint.
  */
 public record ChunkHeader(
     StoreKey bucket,
@@ -14,4 +16,5 @@ public record ChunkHeader(
     int count,
     int checksum,
     int bytes,
-    long position) {}
+    long position,
+    long compactedAt) {}

@@ -2,6 +2,7 @@ package dev.sluice.store;
 
 import com.github.luben.zstd.ZstdDecompressCtx;
 import java.nio.ByteBuffer;
+import java.util.Arrays;
 
 /**
  * Steps through a chunk's operations. The accessors describe the operation that {@link #next} last
@@ -83,6 +84,21 @@ public final class ChunkReader {
 
   public long subkey() {
     return subkey;
+  }
+
+  /** A copy of the type. */
+  public byte[] type() {
+    return Arrays.copyOfRange(text, typeOffset, idOffset);
+  }
+
+  /** A copy of the id. */
+  public byte[] id() {
+    return Arrays.copyOfRange(text, idOffset, dataOffset);
+  }
+
+  /** A copy of the data. */
+  public byte[] data() {
+    return Arrays.copyOfRange(text, dataOffset, dataEnd);
   }
 
   /** What the offsets point into. The same for every operation, and not to be changed. */

@@ -79,7 +79,14 @@ public final class CommitCodec {
     long firstOp = Varint.get(in);
     long lastOp = firstOp + Varint.get(in);
     return new ChunkHeader(
-        bucket, firstOp, lastOp, Varint.getInt(in), in.getInt(), Varint.getInt(in), Varint.get(in));
+        bucket,
+        firstOp,
+        lastOp,
+        Varint.getInt(in),
+        in.getInt(),
+        Varint.getInt(in),
+        Varint.get(in),
+        0);
   }
 
   private static void putKey(ByteBuffer out, StoreKey key) {

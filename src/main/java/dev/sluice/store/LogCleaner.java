@@ -1,12 +1,13 @@
 package dev.sluice.store;
 
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 
 /**
- * Deletes data that nothing will use again, which needs no fence. Each call does about {@code
- * limit} records of work and never holds up a commit for longer. A call that returns true has more
- * to do.
+ * Deletes data that nothing will use again, and swaps chunks for equivalent ones. Neither needs a
+ * fence. Each call does about {@code limit} records of work and never holds up a commit for longer.
+ * A call that returns true has more to do.
  */
 public interface LogCleaner {
   /** From now on, reads as of an earlier op id are refused. Never lowers the horizon. */
@@ -31,4 +32,15 @@ public interface LogCleaner {
       StoreKey after, Set<Integer> retired, Set<Integer> filled, int limit);
 
   void deleteDocument(String name);
+
+  /**
+   * Atomically puts one chunk in the place of consecutive chunks of its bucket, then tells
+   * listeners.
+   *
+   * @throws ChunkGoneException with nothing changed, if those are no longer exactly as named
+   */
+  void replaceChunks(List<ChunkHeader> replaced, Chunk chunk);
+
+  /** The next buckets that have chunks, in key order. */
+  List<StoreKey> bucketsAfter(StoreKey after, int limit);
 }

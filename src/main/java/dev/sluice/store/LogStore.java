@@ -33,7 +33,7 @@ public interface LogStore {
    */
   List<ChunkHeader> headers(Collection<StoreKey> buckets, long upToOp);
 
-  /** These chunks, in any order. One that no longer exists is left out. */
+  /** These chunks, in any order. One that has been deleted or replaced is left out. */
   List<Chunk> chunks(Collection<ChunkHeader> headers);
 
   /**
@@ -42,6 +42,11 @@ public interface LogStore {
    * @throws BehindHorizonException if {@code asOfOp} is older than the horizon
    */
   Map<StoreKey, List<byte[]>> lookups(Collection<StoreKey> keys, long asOfOp, int limit);
+
+  WriteCheckpointRequests writeCheckpoints();
+
+  /** For cleaning by hand. It shares the readers' connections, which the leader's does not. */
+  LogCleaner cleaner();
 
   /** Takes the lease if it is free or has run out, and fences off every earlier holder. */
   Optional<LogWriter> tryLead(Duration lease);

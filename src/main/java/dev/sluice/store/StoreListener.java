@@ -14,4 +14,12 @@ public interface StoreListener {
 
   /** A plan may have been saved. Also called after notifications may have been missed. */
   default void planSaved() {}
+
+  /** A write checkpoint may be pending. Also called after notifications may have been missed. */
+  default void writeCheckpointRequested() {}
+
+  /**
+   * Some process has replaced chunks of this bucket. Only a hint: a call may be late or missing.
+   */
+  default void compacted(StoreKey bucket) {}
 }

@@ -33,6 +33,16 @@ public final class StoreListeners implements StoreListener {
     tell(StoreListener::planSaved);
   }
 
+  @Override
+  public void writeCheckpointRequested() {
+    tell(StoreListener::writeCheckpointRequested);
+  }
+
+  @Override
+  public void compacted(StoreKey bucket) {
+    tell(listener -> listener.compacted(bucket));
+  }
+
   private void tell(Consumer<StoreListener> event) {
     for (StoreListener listener : listeners) {
       try {

@@ -119,8 +119,7 @@ class RecoveryTest {
     rig.serve(ORDERS);
     List<String> before = rig.expected("orders", ORDERS);
     rig.stop();
-    Rig.eventually(() -> assertThat(slot("active", Boolean.class)).isFalse());
-    rig.app.execute("SELECT pg_drop_replication_slot('" + rig.slot() + "')");
+    rig.dropSlot();
     rig.app.execute("DELETE FROM orders WHERE id = 1; INSERT INTO orders VALUES (3, 'oil')");
     rig.start();
 

@@ -13,6 +13,7 @@ import dev.sluice.store.Commit;
 import dev.sluice.store.LogStore;
 import dev.sluice.store.StoreListener;
 import dev.sluice.store.postgres.PostgresStore;
+import dev.sluice.testing.SluiceProcess;
 import dev.sluice.testing.TestDatabase;
 import dev.sluice.testing.TestPostgres;
 import java.time.Duration;
@@ -36,6 +37,9 @@ final class Rig implements AutoCloseable {
 
   /** Every checkpoint that has been published, in order. */
   final List<Checkpoint> checkpoints = new CopyOnWriteArrayList<>();
+
+  /** Every event that has been raised, in order. */
+  final List<Event> events = new CopyOnWriteArrayList<>();
 
   int batchBytes = 20_000;
   long smallTableBytes = 1 << 20;
@@ -104,6 +108,7 @@ final class Rig implements AutoCloseable {
         hooks.wrap(LogStore.class, through),
         deployments,
         "test_",
+        events::addAll,
         tuning);
   }
 
@@ -128,8 +133,18 @@ final class Rig implements AutoCloseable {
     return replicator.slot();
   }
 
+  /** Waits until the slot is free. */
+  void dropSlot() {
+    SluiceProcess.eventually()
+        .ignoreExceptions()
+        .untilAsserted(() -> app.execute("SELECT pg_drop_replication_slot('" + slot() + "')"));
+  }
+
   int deploy(String... queries) {
-    String yaml = config(queries);
+    return deployText(config(queries));
+  }
+
+  int deployText(String yaml) {
     Compilation compiled = PlanCompiler.compile(yaml, "public");
     assertThat(compiled.plan()).as(compiled.diagnostics().toString()).isNotNull();
     return deployments.deploy(yaml, compiled.plan()).version();

@@ -24,6 +24,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Nested;
@@ -521,7 +522,7 @@ public abstract class StoreContract<S extends LogStore & PlanStore & AutoCloseab
 
       for (int n = 1; n <= 3; n++) {
         commit(batch(n));
-        store.save("streams: {}", "{}");
+        store.save("streams: {}", "{}", false);
         follower.awaitSeen(n);
       }
     }
@@ -530,12 +531,12 @@ public abstract class StoreContract<S extends LogStore & PlanStore & AutoCloseab
     void writesMadeWhileNotificationsWereLostAreStillHeardOf() {
       var follower = new Follower(open());
       commit(batch(1));
-      store.save("streams: {}", "{}");
+      store.save("streams: {}", "{}", false);
       follower.awaitSeen(1);
 
       withoutNotifications(() -> {
         commit(batch(2));
-        store.save("streams: {}", "{}");
+        store.save("streams: {}", "{}", false);
       });
 
       follower.awaitSeen(2);
@@ -543,13 +544,103 @@ public abstract class StoreContract<S extends LogStore & PlanStore & AutoCloseab
   }
 
   @Nested
+  class Compaction extends AsLeader {
+    private Chunk merged(long compactedAt) {
+      var chunk = new ChunkBuilder(ANN);
+      chunk.clear(2, 77);
+      return chunk.build(1, compactedAt);
+    }
+
+    @Test
+    void replacedChunksAreGoneAndAnotherProcessHearsOfIt() {
+      List<ChunkHeader> old =
+          commit(batch(1).chunk(ANN, 1, "{}").chunk(ANN, 2, "{}").chunk(BOB, 3, "{}"))
+              .commit()
+              .chunks();
+      var follower = new Follower(open());
+      commit(batch(2));
+      follower.awaitCommit(2);
+
+      writer.cleaner().replaceChunks(old.subList(0, 2), merged(5));
+
+      assertThat(store.headers(List.of(ANN), 9)).containsExactly(merged(5).header());
+      assertThat(store.chunks(old)).extracting(Chunk::header).containsExactly(old.get(2));
+      SluiceProcess.eventually().until(() -> follower.compacted.contains(ANN));
+      assertThat(store.cleaner().bucketsAfter(StoreKey.before(0), 9)).containsExactly(ANN, BOB);
+      assertThat(store.cleaner().bucketsAfter(ANN, 9)).containsExactly(BOB);
+    }
+
+    @Test
+    void ofTwoReplacementsOfOneChunkTheSecondChangesNothing() {
+      List<ChunkHeader> old =
+          commit(batch(1).chunk(ANN, 1, "{}").chunk(ANN, 2, "{}")).commit().chunks();
+      writer.cleaner().replaceChunks(old.subList(1, 2), merged(5));
+
+      assertThatThrownBy(() -> store.cleaner().replaceChunks(old, merged(6)))
+          .isInstanceOf(ChunkGoneException.class);
+      assertThat(store.headers(List.of(ANN), 9))
+          .containsExactly(old.getFirst(), merged(5).header());
+    }
+  }
+
+  @Nested
+  class WriteCheckpoints {
+    @Test
+    void aNumberOnlyRises() {
+      WriteCheckpointRequests requests = store.writeCheckpoints();
+      assertThat(
+              List.of(
+                  requests.increment(ANN),
+                  requests.raise(ANN, 7),
+                  requests.raise(ANN, 5),
+                  open().writeCheckpoints().increment(ANN),
+                  requests.raise(BOB, Long.MAX_VALUE),
+                  requests.increment(BOB)))
+          .containsExactly(1L, 7L, 7L, 8L, Long.MAX_VALUE, Long.MAX_VALUE);
+    }
+
+    @Test
+    void onlyANumberThatHasNotBeenSettledIsPending() {
+      WriteCheckpointRequests requests = store.writeCheckpoints();
+      requests.raise(BOB, 3);
+      requests.increment(ANN);
+      assertThat(requests.pending(1)).containsOnlyKeys(BOB);
+      Map<StoreKey, Long> pending = requests.pending(9);
+
+      requests.increment(ANN);
+      requests.settle(pending);
+      requests.raise(BOB, 3);
+
+      assertThat(requests.pending(9)).isEqualTo(Map.of(ANN, 2L));
+    }
+
+    @Test
+    void anotherProcessHearsOfARequestEvenIfNotificationsWereLost() {
+      var follower = new Follower(open());
+      store.writeCheckpoints().increment(ANN);
+      SluiceProcess.eventually().until(() -> follower.pending.containsKey(ANN));
+
+      withoutNotifications(() -> store.writeCheckpoints().increment(BOB));
+      SluiceProcess.eventually().until(() -> follower.pending.containsKey(BOB));
+    }
+  }
+
+  @Nested
   class Plans {
+    @Test
+    void aRebuildStartsAGenerationThatLaterVersionsShare() {
+      assertThat(
+              Stream.of(false, true, false)
+                  .map(rebuild -> store.save("", "{}", rebuild).generation()))
+          .containsExactly(0, 1, 1);
+    }
+
     @Test
     void aPlanIsReadBackExactly() {
       assertThat(store.latestVersion()).isZero();
       String content = "\uFEFFstreams:\r\n  é😀: '\0'\r\n";
 
-      StoredPlan saved = store.save(content, "{\"b\":1,  \"a\":2}");
+      StoredPlan saved = store.save(content, "{\"b\":1,  \"a\":2}", false);
 
       assertThat(saved.version()).isEqualTo(1);
       assertThat(saved.content()).isEqualTo(content);
@@ -565,7 +656,7 @@ public abstract class StoreContract<S extends LogStore & PlanStore & AutoCloseab
           IntStream.range(0, 20)
               .mapToObj(n ->
                   CompletableFuture.supplyAsync(
-                      () -> stores.get(n % 2).save("config " + n, "{}").version(),
+                      () -> stores.get(n % 2).save("config " + n, "{}", false).version(),
                       Thread::startVirtualThread))
               .toList();
 
@@ -581,6 +672,8 @@ public abstract class StoreContract<S extends LogStore & PlanStore & AutoCloseab
     private final S followed;
     private final AtomicLong sequence = new AtomicLong();
     private final AtomicInteger version = new AtomicInteger();
+    private final List<StoreKey> compacted = new CopyOnWriteArrayList<>();
+    private volatile Map<StoreKey, Long> pending = Map.of();
 
     Follower(S followed) {
       this.followed = followed;
@@ -595,6 +688,20 @@ public abstract class StoreContract<S extends LogStore & PlanStore & AutoCloseab
     @Override
     public void planSaved() {
       version.set(followed.latestVersion());
+    }
+
+    @Override
+    public void writeCheckpointRequested() {
+      pending = followed.writeCheckpoints().pending(9);
+    }
+
+    @Override
+    public void compacted(StoreKey bucket) {
+      compacted.add(bucket);
+    }
+
+    void awaitCommit(int number) {
+      SluiceProcess.eventually().until(() -> sequence.get() == number);
     }
 
     void awaitSeen(int number) {

@@ -22,7 +22,7 @@ class StoredFormatTest {
       long op, OpKind kind, String type, String id, long subkey, String data) {}
 
   private static final ChunkHeader HEADER =
-      new ChunkHeader(key(7, "ann"), 300, 302, 2, 0xCAFEF00D, 57, 1L << 35);
+      new ChunkHeader(key(7, "ann"), 300, 302, 2, 0xCAFEF00D, 57, 1L << 35, 0);
 
   private static final List<Operation> PUT_AND_REMOVE =
       List.of(
@@ -59,7 +59,8 @@ class StoredFormatTest {
 
     assertThat(chunk.body()).isEqualTo(hex(PLAIN_CHUNK));
     assertThat(chunk.header())
-        .isEqualTo(new ChunkHeader(HEADER.bucket(), 300, 302, 2, 0xd8f07002 + 0x1db4f428, 57, 99));
+        .isEqualTo(
+            new ChunkHeader(HEADER.bucket(), 300, 302, 2, 0xd8f07002 + 0x1db4f428, 57, 99, 0));
     assertThat(read(new Chunk(HEADER, hex(PLAIN_CHUNK)))).isEqualTo(PUT_AND_REMOVE);
   }
 

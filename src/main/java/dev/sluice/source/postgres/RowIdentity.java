@@ -1,7 +1,9 @@
 package dev.sluice.source.postgres;
 
+import dev.sluice.source.PackedUuid;
 import dev.sluice.source.SourceRow;
 import dev.sluice.source.TableShape;
+import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.function.Function;
 
@@ -10,30 +12,43 @@ final class RowIdentity implements Function<SourceRow, byte[]> {
   /** A byte that UTF-8 never uses. */
   private static final byte NULL = (byte) 0xff;
 
+  /** Another such byte. The fixed length after it keeps a UUID's zero bytes from being misread. */
+  private static final byte PACKED = (byte) 0xfe;
+
+  private static final long UUID_TYPE = 2950;
+
   private final int[] columns;
+  private final boolean[] isPacked;
 
   RowIdentity(TableShape table, List<String> keyColumns) {
     columns = keyColumns.stream().mapToInt(table.columnNames()::indexOf).toArray();
+    isPacked = new boolean[columns.length];
+    for (int i = 0; i < columns.length; i++) {
+      isPacked[i] = table.columns().get(columns[i]).typeId() == UUID_TYPE;
+    }
   }
 
   @Override
   public byte[] apply(SourceRow row) {
     int size = Math.max(0, columns.length - 1);
-    for (int column : columns) {
-      int length = row.presentLength(column);
-      size += length == SourceRow.NULL ? 1 : length;
+    for (int i = 0; i < columns.length; i++) {
+      int length = row.presentLength(columns[i]);
+      size += length == SourceRow.NULL ? 1 : isPacked[i] ? 1 + PackedUuid.BYTES : length;
     }
     byte[] identity = new byte[size];
-    int at = 0;
-    for (int column : columns) {
-      int length = row.length(column);
-      if (length == SourceRow.NULL) {
-        identity[at++] = NULL;
-      } else {
-        System.arraycopy(row.buffer(), row.offset(column), identity, at, length);
-        at += length;
+    var out = ByteBuffer.wrap(identity);
+    for (int i = 0; i < columns.length; i++) {
+      int column = columns[i];
+      if (i > 0) {
+        out.put((byte) 0);
       }
-      at++;
+      if (row.length(column) == SourceRow.NULL) {
+        out.put(NULL);
+      } else if (isPacked[i]) {
+        PackedUuid.put(out.put(PACKED), row.buffer(), row.offset(column));
+      } else {
+        out.put(row.buffer(), row.offset(column), row.length(column));
+      }
     }
     return identity;
   }

@@ -33,12 +33,12 @@ final class LogQueries {
   // In these two, a row without a key says that the state which was read is past the horizon.
   private static final String HEADERS =
       """
-      SELECT key, first_op, last_op, count, checksum, bytes, position
-      FROM sluice.chunks WHERE key = ANY (?) AND last_op <= ?
+      SELECT %s FROM sluice.chunks WHERE key = ANY (?) AND last_op <= ?
       UNION ALL
-      SELECT NULL, 0, 0, 0, 0, 0, 0 FROM sluice.horizon WHERE id = 1 AND op > ?
+      SELECT NULL, 0, 0, 0, 0, 0, 0, 0 FROM sluice.horizon WHERE id = 1 AND op > ?
       ORDER BY key, last_op
-      """;
+      """
+          .formatted(ChunkColumns.HEADER);
   private static final String LOOKUPS =
       """
       (SELECT DISTINCT key, value FROM sluice.lookups
@@ -51,12 +51,14 @@ final class LogQueries {
   private static final String CHUNKS =
       """
       SELECT chunk.*
-      FROM (SELECT unnest(?) AS key, unnest(?) AS first_op, unnest(?) AS last_op) named,
+      FROM (SELECT unnest(?) AS key, unnest(?) AS first_op, unnest(?) AS last_op, unnest(?) AS compacted_at) named,
       LATERAL (
-        SELECT key, first_op, last_op, count, checksum, bytes, position, body FROM sluice.chunks c
+        SELECT %s, body FROM sluice.chunks c
         WHERE c.key = named.key AND c.last_op = named.last_op AND c.first_op = named.first_op
+          AND c.compacted_at = named.compacted_at
         LIMIT 1) chunk
-      """;
+      """
+          .formatted(ChunkColumns.HEADER);
 
   private final JdbcTemplate jdbc;
 
@@ -117,7 +119,7 @@ final class LogQueries {
   List<ChunkHeader> headers(Collection<StoreKey> buckets, long upToOp) {
     return jdbc.query(
         HEADERS,
-        (row, _) -> header(keyWithinHorizon(row, upToOp), row),
+        (row, _) -> ChunkColumns.header(keyWithinHorizon(row, upToOp), row),
         Columns.keys(buckets),
         upToOp,
         upToOp);
@@ -129,10 +131,13 @@ final class LogQueries {
     }
     return jdbc.query(
         CHUNKS,
-        (row, _) -> new Chunk(header(new StoreKey(row.getBytes(1)), row), row.getBytes(8)),
+        (row, _) ->
+            new Chunk(
+                ChunkColumns.header(new StoreKey(row.getBytes(1)), row), row.getBytes("body")),
         Columns.bytes(headers, header -> header.bucket().bytes()),
         Columns.longs(headers, ChunkHeader::firstOp),
-        Columns.longs(headers, ChunkHeader::lastOp));
+        Columns.longs(headers, ChunkHeader::lastOp),
+        Columns.longs(headers, ChunkHeader::compactedAt));
   }
 
   Map<StoreKey, List<byte[]>> lookups(Collection<StoreKey> keys, long asOfOp, int limit) {
@@ -158,16 +163,5 @@ final class LogQueries {
       throw new BehindHorizonException(op);
     }
     return new StoreKey(key);
-  }
-
-  private static ChunkHeader header(StoreKey bucket, ResultSet row) throws SQLException {
-    return new ChunkHeader(
-        bucket,
-        row.getLong(2),
-        row.getLong(3),
-        row.getInt(4),
-        row.getInt(5),
-        row.getInt(6),
-        row.getLong(7));
   }
 }

@@ -1,10 +1,14 @@
 package dev.sluice.store.postgres;
 
+import dev.sluice.store.StoreKey;
 import dev.sluice.store.StoreListener;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
+import java.util.HashSet;
+import java.util.HexFormat;
+import java.util.Set;
 import javax.sql.DataSource;
 import org.postgresql.PGConnection;
 import org.postgresql.PGNotification;
@@ -17,6 +21,12 @@ final class Notifications implements AutoCloseable {
   static final String COMMITS = "sluice_commits";
 
   static final String PLANS = "sluice_plans";
+
+  /** The payload is the id of the process that took the request. */
+  static final String WRITE_CHECKPOINTS = "sluice_write_checkpoints";
+
+  /** The payload is the bucket's key, in hex. */
+  static final String COMPACTIONS = "sluice_compactions";
 
   private static final Logger LOG = LoggerFactory.getLogger(Notifications.class);
   private static final Duration RETRY_DELAY = Duration.ofMillis(500);
@@ -57,10 +67,12 @@ final class Notifications implements AutoCloseable {
 
   private void listen(Connection connection) throws SQLException {
     try (Statement statement = connection.createStatement()) {
-      statement.execute("LISTEN " + COMMITS + "; LISTEN " + PLANS);
+      statement.execute(
+          "LISTEN " + String.join("; LISTEN ", COMMITS, PLANS, WRITE_CHECKPOINTS, COMPACTIONS));
       failing = false;
       listener.committedElsewhere();
       listener.planSaved();
+      listener.writeCheckpointRequested();
       PGConnection postgres = connection.unwrap(PGConnection.class);
       while (!closed) {
         PGNotification[] received = postgres.getNotifications(PING_AFTER_MILLIS);
@@ -74,20 +86,22 @@ final class Notifications implements AutoCloseable {
   }
 
   private void deliver(PGNotification[] received) {
-    boolean committed = false;
-    boolean planSaved = false;
+    Set<String> channels = new HashSet<>();
     for (PGNotification notification : received) {
-      if (notification.getName().equals(PLANS)) {
-        planSaved = true;
+      if (notification.getName().equals(COMPACTIONS)) {
+        listener.compacted(new StoreKey(HexFormat.of().parseHex(notification.getParameter())));
       } else if (!notification.getParameter().equals(processId)) {
-        committed = true;
+        channels.add(notification.getName());
       }
     }
-    if (committed) {
+    if (channels.contains(COMMITS)) {
       listener.committedElsewhere();
     }
-    if (planSaved) {
+    if (channels.contains(PLANS)) {
       listener.planSaved();
+    }
+    if (channels.contains(WRITE_CHECKPOINTS)) {
+      listener.writeCheckpointRequested();
     }
   }
 

@@ -16,11 +16,11 @@ final class Plans {
   private static final String SAVE =
       """
       WITH counted AS (
-        UPDATE sluice.installation SET latest_plan = latest_plan + 1 WHERE id = 1
-        RETURNING latest_plan)
-      INSERT INTO sluice.plans (version, deployed_at, content, plan)
-      SELECT latest_plan, clock_timestamp(), ?, ? FROM counted
-      RETURNING version, deployed_at, pg_notify('%s', '') IS NULL
+        UPDATE sluice.installation SET latest_plan = latest_plan + 1, generation = generation + ?
+        WHERE id = 1 RETURNING latest_plan, generation)
+      INSERT INTO sluice.plans (version, generation, deployed_at, content, plan)
+      SELECT latest_plan, generation, clock_timestamp(), ?, ? FROM counted
+      RETURNING version, generation, deployed_at, pg_notify('%s', '') IS NULL
       """
           .formatted(Notifications.PLANS);
 
@@ -30,10 +30,17 @@ final class Plans {
     this.jdbc = jdbc;
   }
 
-  StoredPlan save(String content, String planJson) {
+  StoredPlan save(String content, String planJson, boolean rebuild) {
     return jdbc.queryForObject(
         SAVE,
-        (row, _) -> new StoredPlan(row.getInt("version"), content, planJson, deployedAt(row)),
+        (row, _) ->
+            new StoredPlan(
+                row.getInt("version"),
+                row.getInt("generation"),
+                content,
+                planJson,
+                deployedAt(row)),
+        rebuild ? 1 : 0,
         content.getBytes(UTF_8),
         planJson.getBytes(UTF_8));
   }
@@ -41,10 +48,11 @@ final class Plans {
   Optional<StoredPlan> find(int version) {
     return jdbc
         .query(
-            "SELECT content, plan, deployed_at FROM sluice.plans WHERE version = ?",
+            "SELECT generation, content, plan, deployed_at FROM sluice.plans WHERE version = ?",
             (row, _) ->
                 new StoredPlan(
                     version,
+                    row.getInt("generation"),
                     new String(row.getBytes("content"), UTF_8),
                     new String(row.getBytes("plan"), UTF_8),
                     deployedAt(row)),

@@ -1,15 +1,22 @@
 package dev.sluice.store.postgres;
 
+import dev.sluice.store.Chunk;
+import dev.sluice.store.ChunkGoneException;
+import dev.sluice.store.ChunkHeader;
 import dev.sluice.store.LogCleaner;
 import dev.sluice.store.LookupEntry;
 import dev.sluice.store.StoreKey;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
+import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.jdbc.support.JdbcTransactionManager;
+import org.springframework.transaction.support.TransactionTemplate;
 
 /** Deletes dead data, one short statement at a time. */
 final class PostgresCleaner implements LogCleaner {
@@ -42,16 +49,28 @@ final class PostgresCleaner implements LogCleaner {
       """
           .formatted(RowStateQueries.NEXT_ROWS);
 
+  private static final String DELETE_CHUNKS =
+      "DELETE FROM sluice.chunks WHERE key = ? AND last_op BETWEEN ? AND ? RETURNING "
+          + ChunkColumns.HEADER;
+  private static final String INSERT_CHUNK =
+      """
+      INSERT INTO sluice.chunks (%s, body) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)
+      RETURNING pg_notify('%s', encode(key, 'hex')) IS NULL
+      """
+          .formatted(ChunkColumns.HEADER, Notifications.COMPACTIONS);
+
   /**
    * Where {@link #deleteOwned} stopped. Starting over would wade through all that it has deleted.
    */
   private record Bookmark(int table, StoreKey key) {}
 
   private final JdbcTemplate jdbc;
+  private final TransactionTemplate transactions;
   private @Nullable Bookmark bookmark;
 
-  PostgresCleaner(JdbcTemplate jdbc) {
-    this.jdbc = jdbc;
+  PostgresCleaner(DataSource pool) {
+    jdbc = new JdbcTemplate(pool);
+    transactions = new TransactionTemplate(new JdbcTransactionManager(pool));
   }
 
   @Override
@@ -115,6 +134,45 @@ final class PostgresCleaner implements LogCleaner {
   @Override
   public void deleteDocument(String name) {
     jdbc.update("DELETE FROM sluice.documents WHERE name = ?", name);
+  }
+
+  @Override
+  public void replaceChunks(List<ChunkHeader> replaced, Chunk chunk) {
+    ChunkHeader header = chunk.header();
+    StoreKey bucket = header.bucket();
+    transactions.executeWithoutResult(_ -> {
+      List<ChunkHeader> deleted =
+          jdbc.query(
+              DELETE_CHUNKS,
+              (row, _) -> ChunkColumns.header(bucket, row),
+              bucket.bytes(),
+              replaced.getFirst().firstOp(),
+              header.lastOp());
+      if (!new HashSet<>(deleted).equals(new HashSet<>(replaced))) {
+        throw new ChunkGoneException(bucket);
+      }
+      jdbc.query(
+          INSERT_CHUNK,
+          _ -> {},
+          bucket.bytes(),
+          header.firstOp(),
+          header.lastOp(),
+          header.count(),
+          header.checksum(),
+          header.bytes(),
+          header.position(),
+          header.compactedAt(),
+          chunk.body());
+    });
+  }
+
+  @Override
+  public List<StoreKey> bucketsAfter(StoreKey after, int limit) {
+    return jdbc.query(
+        "SELECT DISTINCT key FROM sluice.chunks WHERE key > ? ORDER BY key LIMIT ?",
+        (row, _) -> new StoreKey(row.getBytes(1)),
+        after.bytes(),
+        limit);
   }
 
   /** The statement's last parameter is the most rows that it may delete. */

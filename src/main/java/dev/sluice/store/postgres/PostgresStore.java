@@ -4,6 +4,7 @@ import com.zaxxer.hikari.HikariDataSource;
 import dev.sluice.store.Chunk;
 import dev.sluice.store.ChunkHeader;
 import dev.sluice.store.Commit;
+import dev.sluice.store.LogCleaner;
 import dev.sluice.store.LogStore;
 import dev.sluice.store.LogWriter;
 import dev.sluice.store.PlanStore;
@@ -13,6 +14,7 @@ import dev.sluice.store.StoreListener;
 import dev.sluice.store.StoreListeners;
 import dev.sluice.store.StoreUnavailableException;
 import dev.sluice.store.StoredPlan;
+import dev.sluice.store.WriteCheckpointRequests;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
@@ -34,6 +36,7 @@ public final class PostgresStore implements LogStore, PlanStore, AutoCloseable {
   private final HikariDataSource readPool;
   private final LogQueries log;
   private final Plans plans;
+  private final WriteCheckpointRequests writeCheckpoints;
   private final String installationId;
   private final Lease lease;
   private final Notifications notifications;
@@ -45,6 +48,7 @@ public final class PostgresStore implements LogStore, PlanStore, AutoCloseable {
     var jdbc = new JdbcTemplate(readPool);
     log = new LogQueries(jdbc);
     plans = new Plans(jdbc);
+    writeCheckpoints = new PostgresWriteCheckpoints(jdbc, processId, listeners);
     try {
       installationId = log.installationId();
     } catch (RuntimeException e) {
@@ -126,13 +130,23 @@ public final class PostgresStore implements LogStore, PlanStore, AutoCloseable {
   }
 
   @Override
+  public WriteCheckpointRequests writeCheckpoints() {
+    return writeCheckpoints;
+  }
+
+  @Override
+  public LogCleaner cleaner() {
+    return new PostgresCleaner(readPool);
+  }
+
+  @Override
   public Runnable subscribe(StoreListener listener) {
     return listeners.add(listener);
   }
 
   @Override
-  public StoredPlan save(String content, String planJson) {
-    StoredPlan saved = plans.save(content, planJson);
+  public StoredPlan save(String content, String planJson, boolean rebuild) {
+    StoredPlan saved = plans.save(content, planJson, rebuild);
     listeners.planSaved();
     return saved;
   }

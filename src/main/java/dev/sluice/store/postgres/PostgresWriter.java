@@ -49,7 +49,7 @@ final class PostgresWriter implements LogWriter {
     cleanerPool = connections.pool("cleaner", 1);
     commits = new JdbcTemplate(commitPool);
     states = new RowStateQueries(new JdbcTemplate(statePool));
-    cleaner = new PostgresCleaner(new JdbcTemplate(cleanerPool));
+    cleaner = new PostgresCleaner(cleanerPool);
   }
 
   long token() {

@@ -3,7 +3,8 @@
 CREATE TABLE installation (
   id int PRIMARY KEY CHECK (id = 1),
   name text NOT NULL,
-  latest_plan int NOT NULL
+  latest_plan int NOT NULL,
+  generation int NOT NULL DEFAULT 0
 );
 INSERT INTO installation VALUES (1, left(md5(random()::text || clock_timestamp()::text), 10), 0);
 
@@ -49,6 +50,7 @@ $$;
 
 CREATE TABLE plans (
   version int PRIMARY KEY,
+  generation int NOT NULL,
   deployed_at timestamptz NOT NULL,
   content bytea NOT NULL,
   plan bytea NOT NULL
@@ -71,6 +73,7 @@ CREATE TABLE chunks (
   first_op bigint NOT NULL,
   last_op bigint NOT NULL,
   position bigint NOT NULL,
+  compacted_at bigint NOT NULL DEFAULT 0,
   count int NOT NULL,
   checksum int NOT NULL,
   bytes int NOT NULL,
@@ -101,3 +104,11 @@ CREATE TABLE held_values (
   value bytea NOT NULL
 );
 ALTER TABLE held_values ALTER value SET STORAGE EXTERNAL;
+
+CREATE TABLE write_checkpoints (
+  number bigint NOT NULL,
+  pending_since timestamptz, -- null once the number is in the log
+  key bytea PRIMARY KEY
+);
+CREATE INDEX pending_write_checkpoints ON write_checkpoints (pending_since)
+WHERE pending_since IS NOT NULL;

@@ -1,0 +1,132 @@
+package dev.sluice.replication;
+
+import dev.sluice.store.Chunk;
+import dev.sluice.store.ChunkBuilder;
+import dev.sluice.store.ChunkHeader;
+import dev.sluice.store.ChunkReader;
+import dev.sluice.store.LogCleaner;
+import dev.sluice.store.OpKind;
+import dev.sluice.store.StoreKey;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Collections;
+import java.util.List;
+
+/**
+ * Rewrites a run of chunks: small ones are merged, a superseded operation becomes a MOVE, and a
+ * start without rows becomes one CLEAR. Op ids and the sum of checksums stay, so a client can go on
+ * from any position. Each replacement is atomic, and right whether or not the next one follows.
+ */
+final class ChunkRewriter {
+  /** Chunks are merged until they have this size. */
+  static final int MERGED_BYTES = 128 << 10;
+
+  private static final int MAX_REPLACED = 500;
+
+  // What an operation costs in a download, apart from its type, id and data.
+  private static final int ROW_FRAME_BYTES = 130;
+  private static final int MOVE_BYTES = 55;
+
+  /** A chunk of the result, with the download sizes of its rows and of all else in it. */
+  record Weighed(ChunkHeader header, long liveBytes, long deadBytes) {}
+
+  private final ChunkRun run;
+  private final LogCleaner cleaner;
+  private final StoreKey bucket;
+  private final long compactedAt;
+  private final List<Weighed> result = new ArrayList<>();
+  private final List<ChunkHeader> replaced = new ArrayList<>();
+  private ChunkBuilder builder;
+  private boolean isChanged;
+  private long liveBytes;
+  private long deadBytes;
+
+  private boolean isBeforeFirstRow;
+  private long clearOp;
+  private int clearChecksum;
+
+  private ChunkRewriter(ChunkRun run, LogCleaner cleaner, long compactedAt) {
+    this.run = run;
+    this.cleaner = cleaner;
+    this.compactedAt = compactedAt;
+    bucket = run.headers().getFirst().bucket();
+    builder = new ChunkBuilder(bucket);
+    isBeforeFirstRow = compactedAt != 0;
+  }
+
+  /** Compacts a bucket's whole log up to the horizon. */
+  static List<Weighed> compact(ChunkRun log, LogCleaner cleaner, long horizon, int maxKeys) {
+    return new ChunkRewriter(log, cleaner, horizon).rewrite(SupersededOperations.in(log, maxKeys));
+  }
+
+  /** Only merges, which needs no look at the rest of the log. */
+  static void merge(ChunkRun run, LogCleaner cleaner) {
+    new ChunkRewriter(run, cleaner, 0)
+        .rewrite(Collections.nCopies(run.headers().size(), new BitSet()));
+  }
+
+  private List<Weighed> rewrite(List<BitSet> superseded) {
+    for (int chunk = 0; chunk < superseded.size(); chunk++) {
+      ChunkReader operation = run.read(chunk);
+      for (int i = 0; operation.next(); i++) {
+        add(operation, superseded.get(chunk).get(i));
+      }
+      replaced.add(run.headers().get(chunk));
+      boolean isLast = chunk == superseded.size() - 1;
+      if (isLast || builder.bytes() >= MERGED_BYTES || replaced.size() >= MAX_REPLACED) {
+        // The last chunk's header records how far the log has been compacted.
+        isChanged |= isLast && compactedAt != 0;
+        store(isLast);
+      }
+    }
+    return result;
+  }
+
+  private void add(ChunkReader operation, boolean isSuperseded) {
+    boolean isRow = operation.kind() == OpKind.PUT && !isSuperseded;
+    if (isBeforeFirstRow && !isRow) {
+      clearOp = operation.op();
+      clearChecksum += operation.checksum();
+      isChanged |= operation.kind() != OpKind.CLEAR;
+      return;
+    }
+    if (isBeforeFirstRow && clearOp != 0) {
+      builder.clear(clearOp, clearChecksum);
+    }
+    isBeforeFirstRow = false;
+    if (isSuperseded || operation.kind() == OpKind.MOVE) {
+      builder.move(operation.op(), operation.checksum());
+      isChanged |= isSuperseded;
+      deadBytes += MOVE_BYTES;
+      return;
+    }
+    builder.copy(operation);
+    int bytes =
+        ROW_FRAME_BYTES + operation.typeLength() + operation.idLength() + operation.dataLength();
+    liveBytes += isRow ? bytes : 0;
+    deadBytes += isRow ? 0 : bytes;
+  }
+
+  private void store(boolean isLast) {
+    if (isBeforeFirstRow) {
+      builder.clear(clearOp, clearChecksum);
+    }
+    ChunkHeader stored = replaced.getLast();
+    if (isChanged || replaced.size() > 1) {
+      Chunk chunk = builder.build(stored.position(), compactedAt);
+      cleaner.replaceChunks(replaced, chunk);
+      stored = chunk.header();
+    }
+    replaced.clear();
+    if (isBeforeFirstRow && !isLast) {
+      // The next CLEAR takes in this one's checksum, and so must take its place.
+      replaced.add(stored);
+    } else {
+      result.add(new Weighed(stored, liveBytes, deadBytes));
+    }
+    builder = new ChunkBuilder(bucket);
+    isChanged = false;
+    liveBytes = 0;
+    deadBytes = 0;
+  }
+}

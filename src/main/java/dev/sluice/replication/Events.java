@@ -1,0 +1,87 @@
+package dev.sluice.replication;
+
+import dev.sluice.plan.Output;
+import dev.sluice.plan.TableName;
+import dev.sluice.source.SourceRow;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Gathers the events of the open batch, so that handlers can read their state in one go. */
+final class Events {
+  private final List<EventHandler> handlers;
+  private List<Event> raised = new ArrayList<>();
+
+  Events(List<EventHandler> handlers) {
+    this.handlers = handlers;
+  }
+
+  /** Raises the events of a snapshot row. */
+  void read(TableName table, List<BoundDefinition> definitions, List<List<Output>> outputs) {
+    for (int i = 0; i < definitions.size(); i++) {
+      if (definitions.get(i).isEvent()) {
+        raise(definitions.get(i), table, Event.Cause.SNAPSHOT, List.of(), outputs.get(i));
+      }
+    }
+  }
+
+  /**
+   * Raises the events of a streamed change.
+   *
+   * @param outputs of the new row
+   * @param skipFilling whether the table's read covers this change
+   */
+  void changed(RowEdit edit, List<List<Output>> outputs, boolean skipFilling) {
+    BoundTable table = edit.table();
+    if (!table.hasEvents) {
+      return;
+    }
+    SourceRow before = edit.change().before();
+    Event.Cause cause =
+        before == null
+            ? Event.Cause.INSERT
+            : edit.change().after() == null ? Event.Cause.DELETE : Event.Cause.UPDATE;
+    for (int i = 0; i < outputs.size(); i++) {
+      BoundDefinition definition = table.definitions.get(i);
+      if (definition.isEvent() && !(skipFilling && definition.filling())) {
+        raise(
+            definition,
+            table.table.name(),
+            cause,
+            table.evaluateOld(definition, before),
+            outputs.get(i));
+      }
+    }
+  }
+
+  private void raise(
+      BoundDefinition event,
+      TableName table,
+      Event.Cause cause,
+      List<Output> before,
+      List<Output> after) {
+    if (!before.isEmpty() || !after.isEmpty()) {
+      raised.add(
+          new Event(
+              event.id(),
+              event.definition().name(),
+              table,
+              cause,
+              payload(before),
+              payload(after)));
+    }
+  }
+
+  private static byte @Nullable [] payload(List<Output> outputs) {
+    return outputs.isEmpty() ? null : outputs.getFirst().data();
+  }
+
+  /** Due before the batch is committed or offered as a checkpoint, and at most once for each. */
+  void deliver() {
+    if (!raised.isEmpty()) {
+      List<Event> events = raised;
+      raised = new ArrayList<>();
+      handlers.forEach(handler -> handler.handle(events));
+    }
+  }
+}
