@@ -10,6 +10,7 @@ import dev.sluice.source.Source;
 import dev.sluice.store.LogStore;
 import dev.sluice.sync.CorsFilter;
 import dev.sluice.sync.SyncServlet;
+import dev.sluice.sync.WriteCheckpointServlet;
 import org.eclipse.jetty.server.Connector;
 import org.eclipse.jetty.server.HttpConnectionFactory;
 import org.eclipse.jetty.server.ServerConnector;
@@ -91,6 +92,14 @@ final class WebConfiguration {
     var registration = new ServletRegistrationBean<>(servlet, "/sync/stream");
     registration.setLoadOnStartup(1);
     return registration;
+  }
+
+  @Bean
+  ServletRegistrationBean<WriteCheckpointServlet> writeCheckpoints(
+      Engine engine, ServiceConfig config) {
+    var servlet = new WriteCheckpointServlet(engine.sync(), config.clientTokens());
+    return new ServletRegistrationBean<>(
+        servlet, WriteCheckpointServlet.PATHS.toArray(String[]::new));
   }
 
   @Bean(destroyMethod = "")

@@ -56,7 +56,7 @@ final class ChunkRun {
     }
     Chunk chunk = page.get(header);
     if (chunk == null) {
-      throw new ChunkGoneException(header.bucket());
+      throw new ChunkGoneException(List.of(header.bucket()));
     }
     return new ChunkReader(chunk);
   }

@@ -1,8 +1,17 @@
 package dev.sluice.store;
 
+import java.util.List;
+
 /** A chunk has been compacted or deleted since its header was read. */
 public final class ChunkGoneException extends RuntimeException {
-  public ChunkGoneException(StoreKey bucket) {
-    super("A chunk of bucket " + bucket + " has been replaced.", null, false, false);
+  private final transient List<StoreKey> buckets;
+
+  public ChunkGoneException(List<StoreKey> buckets) {
+    super("Chunks of buckets " + buckets + " have been replaced.", null, false, false);
+    this.buckets = buckets;
+  }
+
+  public List<StoreKey> buckets() {
+    return buckets;
   }
 }

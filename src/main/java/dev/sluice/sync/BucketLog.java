@@ -1,5 +1,6 @@
 package dev.sluice.sync;
 
+import dev.sluice.store.BehindHorizonException;
 import dev.sluice.store.ChunkHeader;
 import java.util.ArrayList;
 import java.util.List;
@@ -17,6 +18,7 @@ final class BucketLog {
   private long count;
   private int checksum;
   private long droppedUpToOp;
+  private long compactedAt;
 
   synchronized int size() {
     return headers.size();
@@ -46,8 +48,13 @@ final class BucketLog {
 
   /**
    * The span from a client's position to a checkpoint, unless it needs headers that were dropped.
+   *
+   * @throws BehindHorizonException if the log has been compacted past the checkpoint
    */
   synchronized @Nullable Span span(long afterOp, long upToOp) {
+    if (upToOp < compactedAt) {
+      throw new BehindHorizonException(upToOp);
+    }
     if (Math.min(afterOp, upToOp) < droppedUpToOp) {
       return null;
     }
@@ -56,6 +63,9 @@ final class BucketLog {
     int end = headers.size();
     while (end > 0 && headers.get(end - 1).lastOp() > upToOp) {
       ChunkHeader later = headers.get(--end);
+      if (later.firstOp() <= upToOp) {
+        throw new BehindHorizonException(upToOp);
+      }
       countThen -= later.count();
       checksumThen -= later.checksum();
     }
@@ -69,5 +79,6 @@ final class BucketLog {
   private void addToTotals(ChunkHeader header) {
     count += header.count();
     checksum += header.checksum();
+    compactedAt = Math.max(compactedAt, header.compactedAt());
   }
 }

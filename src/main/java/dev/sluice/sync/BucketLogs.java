@@ -57,6 +57,11 @@ final class BucketLogs {
     }
   }
 
+  /** The next reader gets the bucket's headers from the store again. */
+  void forget(StoreKey bucket) {
+    cache.invalidate(bucket);
+  }
+
   synchronized void restartAt(long op) {
     currentOp = op;
     cache.invalidateAll();

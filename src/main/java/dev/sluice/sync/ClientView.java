@@ -28,6 +28,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class ClientView {
   private final SyncRequest request;
+  private final Device device;
   private final Entitlements entitlements;
   private final BucketLogs logs;
   private final Watch watch;
@@ -35,6 +36,7 @@ final class ClientView {
   private final Map<StoreKey, ClientBucket> buckets = new HashMap<>();
   private Map<String, Long> resumeAfter;
   private Set<StoreKey> lookups = Set.of();
+  private ConfirmedWrites confirmed = ConfirmedWrites.NONE;
   private Checkpoint announced = Checkpoint.NONE;
   private int mostUrgentPriority;
 
@@ -43,11 +45,13 @@ final class ClientView {
 
   ClientView(
       SyncRequest request,
+      Device device,
       Map<String, Long> resumeAfter,
       Entitlements entitlements,
       BucketLogs logs,
       Watch watch) {
     this.request = request;
+    this.device = device;
     this.resumeAfter = resumeAfter;
     this.entitlements = entitlements;
     this.logs = logs;
@@ -74,10 +78,16 @@ final class ClientView {
     affected.forEach((key, grant) -> positions.put(key, position(key, grant, checkpoint)));
     Map<StoreKey, Span> spans = logs.spans(positions, checkpoint.op());
 
+    long confirmedBefore = confirmed.number();
+    if (changes.everything() || !Collections.disjoint(changes.keys(), confirmed.keys())) {
+      confirmed = entitlements.confirmedWrites(device, checkpoint);
+    }
+
     boolean whole = checkpoint.layout() != announced.layout();
     var round =
         new Round(
             checkpoint.op(),
+            confirmed.number(),
             whole ? requireNonNull(entitlement).streams() : null,
             new ArrayList<>(),
             entitlement == null ? List.of() : adopt(entitlement, checkpoint),
@@ -96,7 +106,11 @@ final class ClientView {
         round.byPriority().computeIfAbsent(grant.priority(), _ -> new ArrayList<>()).add(bucket);
       }
     });
-    if (!whole && unfinished == null && owed.isEmpty() && round.removed().isEmpty()) {
+    if (!whole
+        && unfinished == null
+        && owed.isEmpty()
+        && round.removed().isEmpty()
+        && confirmed.number() == confirmedBefore) {
       return Optional.empty();
     }
     announced = checkpoint;
@@ -185,6 +199,7 @@ final class ClientView {
 
     Set<StoreKey> keys = new HashSet<>(granted.keySet());
     keys.addAll(lookups);
+    keys.addAll(confirmed.keys());
     watch.follow(keys, checkpoint);
     return removed;
   }

@@ -1,6 +1,7 @@
 package dev.sluice.sync;
 
 import dev.sluice.store.BehindHorizonException;
+import dev.sluice.store.ChunkGoneException;
 import dev.sluice.sync.WatchIndex.Changes;
 import dev.sluice.sync.WatchIndex.Watch;
 import java.io.IOException;
@@ -75,6 +76,11 @@ final class Connection {
       if (round.isPresent()) {
         send(round.get(), lines);
       }
+    } catch (ChunkGoneException e) {
+      // The client keeps its positions, so the next round sends nothing twice.
+      e.buckets().forEach(feed::compacted);
+      feed.catchUp();
+      watch.touchEverything();
     } catch (BehindHorizonException e) {
       feed.catchUp();
       if (index.checkpoint().equals(changes.checkpoint())) {
@@ -88,7 +94,7 @@ final class Connection {
     lines.announce(round);
     for (Map.Entry<Integer, List<ClientBucket>> group : round.byPriority().entrySet()) {
       int priority = group.getKey();
-      var download = new Download(group.getValue(), round.op(), chunks, lines);
+      var download = new Download(group.getValue(), chunks, lines);
       while (download.hasMore()) {
         download.sendPage();
         // Only more urgent news ends a round early, so steady writes cannot keep it from

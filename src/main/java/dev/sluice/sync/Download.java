@@ -2,8 +2,8 @@ package dev.sluice.sync;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.sluice.store.BehindHorizonException;
 import dev.sluice.store.Chunk;
+import dev.sluice.store.ChunkGoneException;
 import dev.sluice.store.ChunkHeader;
 import dev.sluice.store.ChunkReader;
 import java.io.IOException;
@@ -26,15 +26,15 @@ final class Download {
 
   private final ChunkCache chunks;
   private final Lines lines;
-  private final long upToOp;
+
   private final Iterator<Part> waiting;
   private Part current;
 
   /** Needs at least one bucket. */
-  Download(List<ClientBucket> buckets, long upToOp, ChunkCache chunks, Lines lines) {
+  Download(List<ClientBucket> buckets, ChunkCache chunks, Lines lines) {
     this.chunks = chunks;
     this.lines = lines;
-    this.upToOp = upToOp;
+
     List<Part> parts = new ArrayList<>(buckets.size());
     buckets.forEach(bucket -> parts.add(new Part(bucket, bucket.missing())));
     waiting = parts.iterator();
@@ -51,14 +51,19 @@ final class Download {
   /**
    * Sends whole lines only.
    *
-   * @throws BehindHorizonException if a chunk has been deleted since the round began
+   * @throws ChunkGoneException if a chunk has been replaced or deleted since the round began
    */
   void sendPage() throws IOException {
     List<ChunkHeader> headers = new ArrayList<>();
     List<Part> page = nextPage(headers);
     Map<ChunkHeader, Chunk> found = chunks.get(headers);
     if (found.size() < headers.size()) {
-      throw new BehindHorizonException(upToOp);
+      throw new ChunkGoneException(
+          headers.stream()
+              .filter(header -> !found.containsKey(header))
+              .map(ChunkHeader::bucket)
+              .distinct()
+              .toList());
     }
     for (Part part : page) {
       send(part, found);

@@ -7,6 +7,7 @@ import dev.sluice.plan.Resolution.ListedStream;
 import dev.sluice.plan.Resolution.Reason;
 import dev.sluice.plan.SyncRequest;
 import dev.sluice.plan.TooManyBucketsException;
+import dev.sluice.plan.UnusableRequestException;
 import dev.sluice.replication.Deployment;
 import dev.sluice.replication.Deployments;
 import dev.sluice.replication.StoredFamily;
@@ -55,16 +56,15 @@ final class Entitlements {
    * @throws ApiException if the request is past a limit
    */
   Entitlement resolve(SyncRequest request, Checkpoint checkpoint) {
-    Deployment deployment =
-        deployments
-            .find(checkpoint.layout())
-            .orElseThrow(() -> new BehindHorizonException(checkpoint.op()));
+    Deployment deployment = deploymentAt(checkpoint);
     var lookups = new StoredLookups(deployment, checkpoint.op());
     Resolution resolution;
     try {
       resolution = BucketResolver.resolve(deployment.plan(), request, lookups, limits.maxBuckets());
     } catch (TooManyBucketsException e) {
       throw pastLimit(e.getMessage() + " See api.parameters.max_buckets_per_connection.");
+    } catch (UnusableRequestException e) {
+      throw StreamRequest.invalid(String.valueOf(e.getMessage()));
     }
     Map<StoreKey, Grant> buckets = LinkedHashMap.newLinkedHashMap(resolution.buckets().size());
     for (Resolution.Bucket bucket : resolution.buckets()) {
@@ -75,6 +75,16 @@ final class Entitlements {
       }
     }
     return new Entitlement(buckets, resolution.streams(), lookups.keysRead);
+  }
+
+  ConfirmedWrites confirmedWrites(Device device, Checkpoint checkpoint) {
+    return ConfirmedWrites.read(log, deploymentAt(checkpoint), device, checkpoint.op());
+  }
+
+  Deployment deploymentAt(Checkpoint checkpoint) {
+    return deployments
+        .find(checkpoint.layout())
+        .orElseThrow(() -> new BehindHorizonException(checkpoint.op()));
   }
 
   /** With the installation in it, a position from another store never applies to this one. */

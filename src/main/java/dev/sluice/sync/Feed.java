@@ -72,6 +72,11 @@ final class Feed implements StoreListener, AutoCloseable {
     behind.release();
   }
 
+  @Override
+  public void compacted(StoreKey bucket) {
+    buckets.forget(bucket);
+  }
+
   /** Returns once every commit made before the call has been applied. */
   void catchUp() {
     long known = sequence;

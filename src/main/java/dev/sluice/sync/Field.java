@@ -38,6 +38,7 @@ enum Field {
   SUBSCRIPTIONS,
   TOKEN_EXPIRES_IN,
   UPDATED_BUCKETS,
+  WRITE_CHECKPOINT,
 
   /** Stands for the name of an array's element, which has none. */
   ELEMENT;

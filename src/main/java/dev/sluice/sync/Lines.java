@@ -41,6 +41,9 @@ final class Lines {
     List<ListedStream> streams = round.streams();
     start(streams != null ? Field.CHECKPOINT : Field.CHECKPOINT_DIFF);
     out.digits(Field.LAST_OP_ID, round.op());
+    if (round.writeCheckpoint() != 0) {
+      out.digits(Field.WRITE_CHECKPOINT, round.writeCheckpoint());
+    }
     out.startArray(streams != null ? Field.BUCKETS : Field.UPDATED_BUCKETS);
     round.announced().forEach(this::bucket);
     out.endArray();

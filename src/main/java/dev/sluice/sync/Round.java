@@ -8,6 +8,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * What takes one client to a checkpoint.
  *
+ * @param writeCheckpoint 0 if there is none
  * @param streams present if the client gets the whole list, rather than a difference
  * @param announced the buckets in the opening line
  * @param removed the names of the buckets that the client no longer has
@@ -15,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  */
 record Round(
     long op,
+    long writeCheckpoint,
     @Nullable List<ListedStream> streams,
     List<ClientBucket> announced,
     List<String> removed,

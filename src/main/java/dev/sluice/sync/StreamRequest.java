@@ -19,7 +19,8 @@ record StreamRequest(
     String parametersJson,
     boolean includeDefaults,
     List<Subscription> subscriptions,
-    boolean rowsAsText) {
+    boolean rowsAsText,
+    @Nullable String clientId) {
   private static final int LEAST_URGENT = 3;
 
   /**
@@ -35,7 +36,8 @@ record StreamRequest(
         parameters(body, "parameters"),
         bool(streams.path("include_defaults"), "streams.include_defaults", true),
         subscriptions(array(streams.path("subscriptions"), "streams.subscriptions")),
-        bool(body.path("raw_data"), "raw_data", false));
+        bool(body.path("raw_data"), "raw_data", false),
+        isAbsent(body.path("client_id")) ? null : text(body.path("client_id"), "client_id"));
   }
 
   static ApiException invalid(String details) {
@@ -97,7 +99,7 @@ record StreamRequest(
     return checked(node, isAbsent(node) || node.isArray(), path, "an array");
   }
 
-  private static String text(JsonNode node, String path) {
+  static String text(JsonNode node, String path) {
     return checked(node, node.isString(), path, "a string").stringValue();
   }
 

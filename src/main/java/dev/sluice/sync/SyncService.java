@@ -3,10 +3,12 @@ package dev.sluice.sync;
 import dev.sluice.auth.ClientToken;
 import dev.sluice.plan.SyncRequest;
 import dev.sluice.replication.Deployments;
+import dev.sluice.store.Checkpoint;
 import dev.sluice.store.LogStore;
 import dev.sluice.sync.WatchIndex.Watch;
 import java.io.IOException;
 import java.util.concurrent.Semaphore;
+import java.util.function.ToLongFunction;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -22,6 +24,7 @@ public final class SyncService implements AutoCloseable {
   private final ChunkCache chunks;
   private final Entitlements entitlements;
   private final Feed feed;
+  private final WriteCheckpointDesk desk;
   private volatile Runnable unsubscribe = () -> {};
 
   public SyncService(LogStore log, Deployments deployments, SyncLimits limits) {
@@ -32,6 +35,7 @@ public final class SyncService implements AutoCloseable {
     chunks = new ChunkCache(log);
     entitlements = new Entitlements(log, deployments, limits);
     feed = new Feed(log, index, buckets, chunks);
+    desk = new WriteCheckpointDesk(log, () -> entitlements.deploymentAt(served()));
   }
 
   public void start() {
@@ -64,17 +68,45 @@ public final class SyncService implements AutoCloseable {
       connect(token, request, transport, watch).run();
     } catch (InterruptedException _) {
       Thread.currentThread().interrupt();
-    } catch (ApiException e) {
-      LOG.debug("Ended a stream: {}", e.getMessage());
-      throw e;
     } catch (RuntimeException e) {
-      requireOpen();
-      LOG.error("A stream failed.", e);
-      throw new ApiException(
-          500, "PSYNC_S2001", "Something went wrong. The service's log has the cause.", null);
+      throw refusal(e);
     } finally {
       seats.release();
     }
+  }
+
+  /** Makes a request for a write checkpoint, and throws any failure as an {@link ApiException}. */
+  long withDesk(ToLongFunction<WriteCheckpointDesk> request) {
+    requireOpen();
+    try {
+      return request.applyAsLong(desk);
+    } catch (RuntimeException e) {
+      throw refusal(e);
+    }
+  }
+
+  private ApiException refusal(RuntimeException failure) {
+    if (failure instanceof ApiException refusal) {
+      LOG.debug("Refused a client: {}", refusal.getMessage());
+      return refusal;
+    }
+    requireOpen();
+    LOG.error("A client's request failed.", failure);
+    return new ApiException(
+        500, "PSYNC_S2001", "Something went wrong. The service's log has the cause.", null);
+  }
+
+  /** The newest checkpoint, if there is one. */
+  private Checkpoint served() {
+    Checkpoint checkpoint = index.checkpoint();
+    if (checkpoint.layout() == 0) {
+      throw new ApiException(
+          500,
+          "PSYNC_S2302",
+          "No sync config is active yet.",
+          "Deploy one, or wait until its tables have been read.");
+    }
+    return checkpoint;
   }
 
   private Connection connect(
@@ -84,13 +116,7 @@ public final class SyncService implements AutoCloseable {
       // Another process may have shown it a newer checkpoint, and it must not be taken back.
       feed.catchUp();
     }
-    if (index.checkpoint().layout() == 0) {
-      throw new ApiException(
-          500,
-          "PSYNC_S2302",
-          "No sync config is active yet.",
-          "Deploy one, or wait until its tables have been read.");
-    }
+    served();
     var wanted =
         new SyncRequest(
             token.claimsJson(),
@@ -102,7 +128,13 @@ public final class SyncService implements AutoCloseable {
         index,
         chunks,
         watch,
-        new ClientView(wanted, request.resumeAfter(), entitlements, buckets, watch),
+        new ClientView(
+            wanted,
+            new Device(token.userId(), request.clientId()),
+            request.resumeAfter(),
+            entitlements,
+            buckets,
+            watch),
         new ExpiryNotices(System.currentTimeMillis(), token.expiresAt().toEpochMilli()),
         transport,
         request.rowsAsText());

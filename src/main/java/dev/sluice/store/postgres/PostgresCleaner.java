@@ -149,7 +149,7 @@ final class PostgresCleaner implements LogCleaner {
               replaced.getFirst().firstOp(),
               header.lastOp());
       if (!new HashSet<>(deleted).equals(new HashSet<>(replaced))) {
-        throw new ChunkGoneException(bucket);
+        throw new ChunkGoneException(List.of(bucket));
       }
       jdbc.query(
           INSERT_CHUNK,

@@ -1,0 +1,55 @@
+package dev.sluice.sync;
+
+import dev.sluice.replication.Deployment;
+import dev.sluice.replication.WriteCheckpoints;
+import dev.sluice.store.LogStore;
+import dev.sluice.store.StoreKey;
+import java.util.concurrent.Semaphore;
+import java.util.function.Supplier;
+import java.util.function.ToLongFunction;
+
+/** Hands out write checkpoint numbers. Replication confirms them later. */
+final class WriteCheckpointDesk {
+  private static final int MAX_REQUESTS = 500;
+
+  private final LogStore log;
+  private final Supplier<Deployment> active;
+  private final Semaphore places = new Semaphore(MAX_REQUESTS);
+
+  WriteCheckpointDesk(LogStore log, Supplier<Deployment> active) {
+    this.log = log;
+    this.active = active;
+  }
+
+  /** The device's next number. */
+  long next(Device device) {
+    return request(device, log.writeCheckpoints()::increment);
+  }
+
+  /** Takes a number that the device has chosen, and returns the highest that it has had. */
+  long accept(Device device, long number) {
+    return request(device, key -> log.writeCheckpoints().raise(key, number));
+  }
+
+  private long request(Device device, ToLongFunction<StoreKey> store) {
+    if (WriteCheckpoints.isCustom(active.get())) {
+      throw new ApiException(
+          422,
+          "PSYNC_S2001",
+          "Write checkpoints come from the source database.",
+          "The sync config has an event for them. Have the app's backend write the number there.");
+    }
+    if (!places.tryAcquire()) {
+      throw new ApiException(
+          429,
+          "PSYNC_S2304",
+          "Too many write checkpoint requests at once: the limit is " + MAX_REQUESTS + ".",
+          null);
+    }
+    try {
+      return store.applyAsLong(WriteCheckpoints.managedKey(device.user(), device.client()));
+    } finally {
+      places.release();
+    }
+  }
+}
