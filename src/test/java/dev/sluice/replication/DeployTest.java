@@ -6,6 +6,7 @@ import dev.sluice.store.StoreKey;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Semaphore;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -45,6 +46,44 @@ class DeployTest {
 
     assertThat(rig.rows("ann")).containsExactly("notes {\"id\":1}");
     assertThat(rig.view.operations("ann", rig.checkpoint())).hasSize(1);
+  }
+
+  @Test
+  void previewSaysWhatTheDeployThenDoes() {
+    rig.serve(NOTES, FILES);
+    String yaml = Rig.config(NOTES, FILES + " AND id > 0", "SELECT id FROM staff");
+
+    DeployPreview preview = rig.preview(yaml);
+
+    assertThat(tables(preview.kept())).containsExactly("notes");
+    assertThat(tables(preview.added())).containsExactlyInAnyOrder("files", "staff");
+    assertThat(tables(preview.retired())).containsExactly("files");
+    assertThat(preview.downloadedAgain()).containsExactly("s1");
+    assertThat(preview.tables())
+        .filteredOn(DeployPreview.TableRead::needed)
+        .map(read -> read.table().shape().name().name())
+        .containsExactly("files", "staff");
+    int reads = rig.hooks.calls("readChunk");
+    rig.deployText(yaml);
+    rig.catchUp();
+    assertThat(rig.hooks.calls("readChunk")).isEqualTo(reads + 2);
+  }
+
+  private static Stream<String> tables(List<DeployPreview.Item> items) {
+    return items.stream().map(item -> item.tables().getFirst().name());
+  }
+
+  @Test
+  void rebuildKeepsNothingEvenIfADeployOvertakesIt() {
+    rig.serve(NOTES);
+    List<StoreKey> buckets = rig.view.buckets("ann", rig.checkpoint());
+    rig.stop();
+    rig.rebuild(Rig.config(NOTES));
+    rig.deploy(NOTES, FILES);
+    rig.start();
+
+    assertThat(rig.rows("ann")).hasSize(2);
+    assertThat(rig.view.buckets("ann", rig.checkpoint())).doesNotContainAnyElementsOf(buckets);
   }
 
   @Test

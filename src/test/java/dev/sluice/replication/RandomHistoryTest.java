@@ -34,13 +34,22 @@ class RandomHistoryTest {
           "SELECT id, body FROM docs WHERE owner = auth.user_id() AND rank < 2",
           "SELECT id, rank FROM docs WHERE team IN (SELECT team FROM members WHERE who = auth.user_id())",
           "SELECT * FROM tags WHERE team IN (SELECT team FROM members WHERE who = auth.user_id())",
-          "SELECT * FROM members WHERE team IN (SELECT team FROM tags WHERE id = auth.user_id())");
+          "SELECT * FROM members WHERE team IN (SELECT team FROM tags WHERE id = auth.user_id())",
+          "SELECT * FROM notes WHERE who = auth.user_id()");
+
+  private static final String GATE =
+      " AND auth.user_id() IN (SELECT who FROM members WHERE team = 0)";
+  private static final List<String> ALL_QUERIES =
+      Stream.concat(
+              Stream.of(CLOCK), QUERIES.stream().flatMap(query -> Stream.of(query, query + GATE)))
+          .toList();
 
   private record Answer(int tick, String query, String user) {}
 
   @AutoClose private final Rig rig = new Rig();
   private final Map<Answer, List<String>> answers = new HashMap<>();
   private final Map<Integer, List<String>> queriesByVersion = new HashMap<>();
+  private final List<List<String>> deployed = new ArrayList<>();
   private Random random;
 
   static IntStream seeds() {
@@ -57,6 +66,7 @@ class RandomHistoryTest {
         CREATE TABLE clock (id int PRIMARY KEY, tick int); INSERT INTO clock VALUES (1, 0);
         CREATE TABLE docs (id int PRIMARY KEY, owner text, team int, rank int, body text);
         CREATE TABLE members (who text, team int, PRIMARY KEY (who, team));
+        CREATE TABLE notes (id int PRIMARY KEY, who text); INSERT INTO notes VALUES (1, 'ann'), (2, 'bob');
         CREATE TABLE tags (id text, team int); ALTER TABLE tags REPLICA IDENTITY FULL
         """);
     rig.start();
@@ -65,7 +75,7 @@ class RandomHistoryTest {
       var jdbc = new JdbcTemplate(connection);
       for (int tick = 1; tick <= 400; tick++) {
         transact(jdbc, tick);
-        if (tick == 30 || (tick > 30 && random.nextInt(40) == 0)) {
+        if (tick == 30 || (tick > 30 && random.nextInt(20) == 0)) {
           deploy();
         } else if (random.nextInt(25) == 0) {
           disturb();
@@ -121,13 +131,12 @@ class RandomHistoryTest {
     }
     jdbc.execute(script + "COMMIT");
     for (String user : USERS) {
-      for (String query : Stream.concat(Stream.of(CLOCK), QUERIES.stream()).toList()) {
-        String table = query.replaceAll(".*? FROM (\\w+).*", "$1");
+      for (String query : ALL_QUERIES) {
         answers.put(
             new Answer(tick, query, user),
             jdbc.queryForList(
                 "SELECT '%s ' || row_to_json(q) FROM (%s) q"
-                    .formatted(table, query.replace("auth.user_id()", "'" + user + "'")),
+                    .formatted(table(query), query.replace("auth.user_id()", "'" + user + "'")),
                 String.class));
       }
     }
@@ -169,12 +178,39 @@ class RandomHistoryTest {
     };
   }
 
+  /**
+   * Goes back to an earlier config, or edits one query of the last: adds, drops, gates or ungates
+   * it.
+   */
   private void deploy() {
-    List<String> queries = new ArrayList<>(List.of(CLOCK));
-    // The first three give the same rows different columns, of which a client keeps any one.
-    queries.add(QUERIES.get(random.nextInt(3)));
-    QUERIES.stream().skip(3).filter(_ -> random.nextBoolean()).forEach(queries::add);
-    queriesByVersion.put(rig.deploy(queries.toArray(String[]::new)), queries);
+    List<String> queries;
+    if (deployed.isEmpty()) {
+      queries = List.of(CLOCK, QUERIES.getFirst(), QUERIES.get(3), QUERIES.getLast());
+    } else if (random.nextInt(5) == 0) {
+      queries = deployed.get(random.nextInt(deployed.size()));
+    } else {
+      queries = edited(deployed.getLast());
+    }
+    deployed.add(queries);
+    String yaml =
+        random.nextBoolean() ? Rig.config(queries.toArray(String[]::new)) : Rig.oneStream(queries);
+    queriesByVersion.put(
+        random.nextInt(8) == 0 ? rig.rebuild(yaml) : rig.deployText(yaml), queries);
+  }
+
+  private List<String> edited(List<String> before) {
+    List<String> queries = new ArrayList<>(before);
+    String query = QUERIES.get(random.nextInt(QUERIES.size()));
+    // Those on one table give the same rows different columns, of which a client keeps any one.
+    queries.removeIf(other -> table(other).equals(table(query)));
+    if (random.nextInt(5) > 0) {
+      queries.add(before.contains(query) ? query + GATE : query);
+    }
+    return queries;
+  }
+
+  private static String table(String query) {
+    return query.replaceAll(".*? FROM (\\w+).*", "$1");
   }
 
   private void disturb() {

@@ -1,10 +1,12 @@
 package dev.sluice.replication;
 
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.sluice.plan.Compilation;
 import dev.sluice.plan.PlanCompiler;
+import dev.sluice.plan.SyncPlan;
 import dev.sluice.source.Source;
 import dev.sluice.source.postgres.PostgresSource;
 import dev.sluice.store.Checkpoint;
@@ -79,6 +81,12 @@ final class Rig implements AutoCloseable {
     return yaml.toString();
   }
 
+  /** A config with all these queries in one default stream. */
+  static String oneStream(List<String> queries) {
+    return "config:\n  edition: 3\nstreams:\n  all:\n    auto_subscribe: true\n    queries:\n"
+        + queries.stream().map(query -> "      - |\n        " + query + "\n").collect(joining());
+  }
+
   /** SQL for this much text that does not compress, and so is stored out of line. */
   static String largeText(String seed, int length) {
     return "(SELECT left(string_agg(md5(%s || n), ''), %d) FROM generate_series(1, %d) n)"
@@ -145,9 +153,21 @@ final class Rig implements AutoCloseable {
   }
 
   int deployText(String yaml) {
+    return deployments.deploy(yaml, compile(yaml)).version();
+  }
+
+  int rebuild(String yaml) {
+    return deployments.rebuild(yaml, compile(yaml)).version();
+  }
+
+  DeployPreview preview(String yaml) {
+    return DeployPreview.of(compile(yaml), source, store, deployments);
+  }
+
+  private static SyncPlan compile(String yaml) {
     Compilation compiled = PlanCompiler.compile(yaml, "public");
     assertThat(compiled.plan()).as(compiled.diagnostics().toString()).isNotNull();
-    return deployments.deploy(yaml, compiled.plan()).version();
+    return compiled.plan();
   }
 
   /** Starts, deploys, and waits for the first checkpoint. */
