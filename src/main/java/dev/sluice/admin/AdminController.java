@@ -1,9 +1,12 @@
 package dev.sluice.admin;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import dev.sluice.plan.SyncPlan;
+import dev.sluice.replication.DeployPreview;
 import dev.sluice.replication.Deployments;
 import dev.sluice.replication.Replicator;
 import dev.sluice.source.Source;
+import dev.sluice.store.LogStore;
 import dev.sluice.store.StoredPlan;
 import jakarta.servlet.http.HttpServletRequest;
 import java.util.LinkedHashSet;
@@ -31,7 +34,10 @@ final class AdminController {
 
   @JsonInclude(JsonInclude.Include.NON_NULL)
   record ConfigStatus(
-      @Nullable String content, List<ConfigTables> connections, Set<ReportedError> errors) {}
+      @Nullable String content,
+      List<ConfigTables> connections,
+      Set<ReportedError> errors,
+      @Nullable DeployReport deploy) {}
 
   @JsonNaming(SnakeCaseStrategy.class)
   record ConfigTables(
@@ -42,13 +48,19 @@ final class AdminController {
       List<TableReport> tables) {}
 
   private final Source source;
+  private final LogStore log;
   private final Deployments deployments;
   private final Replicator replicator;
   private final AdminSettings settings;
 
   AdminController(
-      Source source, Deployments deployments, Replicator replicator, AdminSettings settings) {
+      Source source,
+      LogStore log,
+      Deployments deployments,
+      Replicator replicator,
+      AdminSettings settings) {
     this.source = source;
+    this.log = log;
     this.deployments = deployments;
     this.replicator = replicator;
     this.settings = settings;
@@ -56,10 +68,15 @@ final class AdminController {
 
   @PostMapping("/validate")
   Data<ConfigStatus> validate(HttpServletRequest request) {
-    Review review = Review.of(RequestBodies.syncConfig(request, "sync_rules"), source);
+    Review review = Review.forDeploy(RequestBodies.syncConfig(request, "sync_rules"), source);
     List<ConfigTables> connections =
         review.compiles() ? List.of(tables(review, "", false)) : List.of();
-    return new Data<>(new ConfigStatus(null, connections, review.errors()));
+    SyncPlan plan = review.deployable();
+    DeployReport deploy =
+        plan == null
+            ? null
+            : DeployReport.of(DeployPreview.of(plan, source, log, deployments), plan, source);
+    return new Data<>(new ConfigStatus(null, connections, review.errors(), deploy));
   }
 
   @PostMapping("/diagnostics")
@@ -75,7 +92,8 @@ final class AdminController {
   }
 
   private ConfigStatus status(StoredPlan stored, boolean active, boolean withContent) {
-    Review review = Review.of(stored.content(), source);
+    Review review =
+        Review.of(stored.content(), source, SourceSurvey.of(deployments.plan(stored), source));
     Set<ReportedError> errors = new LinkedHashSet<>(review.errors());
     replicator.status().problems().stream()
         .filter(problem -> !review.mentions(problem))
@@ -83,7 +101,8 @@ final class AdminController {
     return new ConfigStatus(
         withContent ? stored.content() : null,
         List.of(tables(review, deployments.label(stored.version()), active)),
-        errors);
+        errors,
+        null);
   }
 
   private ConfigTables tables(Review review, String label, boolean replicated) {

@@ -1,5 +1,6 @@
 package dev.sluice.admin;
 
+import dev.sluice.source.SourceException;
 import dev.sluice.sync.ApiException;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
@@ -36,6 +37,9 @@ final class ErrorResponses {
               "PSYNC_S2001",
               "Request refused",
               framework.getBody().getDetail());
+      case SourceException _ ->
+          new ApiException(
+              503, "PSYNC_S2003", "The source database is unavailable", failure.getMessage());
       case DataAccessException _ -> {
         String cause = NestedExceptionUtils.getMostSpecificCause(failure).getMessage();
         LOG.warn("{} could not use the storage database: {}", route, cause);

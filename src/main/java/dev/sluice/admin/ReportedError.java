@@ -2,6 +2,7 @@ package dev.sluice.admin;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.sluice.plan.Diagnostic;
+import dev.sluice.plan.Position;
 import dev.sluice.source.Problem;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.PropertyNamingStrategies.SnakeCaseStrategy;
@@ -18,12 +19,8 @@ record ReportedError(String level, String message, @Nullable Location location) 
     return new ReportedError(level(diagnostic.fatal()), diagnostic.message(), location(diagnostic));
   }
 
-  /** A problem of the source, at the place of a diagnostic. */
-  static ReportedError at(Diagnostic place, Problem problem) {
-    return new ReportedError(
-        level(problem.fatal()),
-        "%s (line %d, column %d)".formatted(problem.message(), place.line(), place.column()),
-        location(place));
+  static ReportedError at(Position place, Problem problem) {
+    return of(Diagnostic.at(place, problem.fatal(), problem.message()));
   }
 
   static ReportedError of(Problem problem) {

@@ -1,52 +1,67 @@
 package dev.sluice.admin;
 
 import dev.sluice.plan.Compilation;
-import dev.sluice.plan.Diagnostic;
 import dev.sluice.plan.PlanCompiler;
+import dev.sluice.plan.Position;
 import dev.sluice.plan.SyncPlan;
 import dev.sluice.plan.TablePattern;
 import dev.sluice.source.Problem;
 import dev.sluice.source.Source;
+import dev.sluice.source.SourceException;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A sync config checked against the source.
  *
  * @param errors the config's own, and the problems of its tables at the places that name them
+ * @param deployable null if a deploy would be refused, or the source could not be asked
  */
-record Review(boolean compiles, List<TableReport> tables, Set<ReportedError> errors) {
-  static Review of(String yaml, Source source) {
-    // Against an empty source, the compiler points at every mention of a table.
-    Compilation mentions = PlanCompiler.compile(yaml, source.defaultSchema(), Map.of());
-    SyncPlan plan = mentions.plan();
+record Review(
+    boolean compiles,
+    List<TableReport> tables,
+    Set<ReportedError> errors,
+    @Nullable SyncPlan deployable) {
+  /** Also tries the snapshot filters. */
+  static Review forDeploy(String yaml, Source source) {
+    Compilation alone = PlanCompiler.compile(yaml, source.defaultSchema());
+    SyncPlan plan = alone.plan();
     if (plan == null) {
-      return new Review(
-          false, List.of(), errors(PlanCompiler.compile(yaml, source.defaultSchema())));
+      return new Review(false, List.of(), errors(alone), null);
     }
     SourceSurvey survey = SourceSurvey.of(plan, source);
-    Set<ReportedError> errors =
-        errors(PlanCompiler.compile(yaml, source.defaultSchema(), survey.columns()));
-    survey.failure().map(ReportedError::of).ifPresent(errors::add);
-    List<TableReport> tables = new ArrayList<>();
-    for (TablePattern pattern : plan.tables()) {
-      tables.addAll(survey.reports(pattern));
-      for (Problem problem : survey.problems(pattern)) {
-        errors.add(
-            firstMention(pattern, mentions)
-                .map(mention -> ReportedError.at(mention, problem))
-                .orElseGet(() -> ReportedError.of(problem)));
-      }
+    Compilation compiled = compile(yaml, source, survey);
+    try {
+      return of(DeployCheck.withFiltersTried(compiled, survey.tables(), source), survey);
+    } catch (SourceException e) {
+      return of(compiled, SourceSurvey.failed(plan, SourceSurvey.problem(e)));
     }
-    return new Review(true, tables, errors);
   }
 
-  boolean mentions(Problem problem) {
-    return errors.stream().anyMatch(error -> error.message().startsWith(problem.message()));
+  static Review of(String yaml, Source source, SourceSurvey survey) {
+    return of(compile(yaml, source, survey), survey);
+  }
+
+  private static Compilation compile(String yaml, Source source, SourceSurvey survey) {
+    return PlanCompiler.compile(yaml, source.defaultSchema(), survey.columns());
+  }
+
+  private static Review of(Compilation compiled, SourceSurvey survey) {
+    Set<ReportedError> errors = errors(compiled);
+    survey.failure().map(ReportedError::of).ifPresent(errors::add);
+    List<TableReport> tables = new ArrayList<>();
+    for (TablePattern pattern : survey.patterns()) {
+      tables.addAll(survey.reports(pattern));
+      Position mention = compiled.tablePositions().get(pattern);
+      for (Problem problem : survey.problems(pattern)) {
+        errors.add(
+            mention == null ? ReportedError.of(problem) : ReportedError.at(mention, problem));
+      }
+    }
+    return new Review(true, tables, errors, survey.failure().isEmpty() ? compiled.plan() : null);
   }
 
   private static Set<ReportedError> errors(Compilation compiled) {
@@ -55,10 +70,7 @@ record Review(boolean compiles, List<TableReport> tables, Set<ReportedError> err
     return errors;
   }
 
-  private static Optional<Diagnostic> firstMention(TablePattern pattern, Compilation mentions) {
-    String warning = "Table not found: " + pattern.schema() + "." + pattern.name() + ". ";
-    return mentions.diagnostics().stream()
-        .filter(diagnostic -> diagnostic.message().startsWith(warning))
-        .findFirst();
+  boolean mentions(Problem problem) {
+    return errors.stream().anyMatch(error -> error.message().startsWith(problem.message()));
   }
 }

@@ -8,7 +8,6 @@ import dev.sluice.source.Problem;
 import dev.sluice.source.Source;
 import dev.sluice.source.SourceException;
 import dev.sluice.source.SourceTable;
-import dev.sluice.source.TableShape;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -21,12 +20,14 @@ import org.jspecify.annotations.Nullable;
  * One look at the tables that a plan reads. If the source cannot be asked, each report says why.
  */
 final class SourceSurvey {
+  private final Set<TablePattern> patterns;
   private final Set<TablePattern> data;
   private final Set<TablePattern> lookups;
   private final List<SourceTable> tables;
   private final @Nullable Problem failure;
 
   private SourceSurvey(SyncPlan plan, List<SourceTable> tables, @Nullable Problem failure) {
+    patterns = plan.tables();
     data =
         plan.families().stream()
             .flatMap(family -> family.members().stream())
@@ -41,8 +42,12 @@ final class SourceSurvey {
     try {
       return new SourceSurvey(plan, source.describe(plan.tables()), null);
     } catch (SourceException e) {
-      return new SourceSurvey(plan, List.of(), problem(e));
+      return failed(plan, problem(e));
     }
+  }
+
+  static SourceSurvey failed(SyncPlan plan, Problem failure) {
+    return new SourceSurvey(plan, List.of(), failure);
   }
 
   /** What keeps the source as a whole from being replicated, if anything does. */
@@ -55,7 +60,7 @@ final class SourceSurvey {
     }
   }
 
-  private static Problem problem(SourceException failure) {
+  static Problem problem(SourceException failure) {
     return new Problem(true, String.valueOf(failure.getMessage()));
   }
 
@@ -63,13 +68,17 @@ final class SourceSurvey {
     return Optional.ofNullable(failure);
   }
 
+  Set<TablePattern> patterns() {
+    return patterns;
+  }
+
   /** The columns of each table found, or null if the source could not be asked. */
   @Nullable Map<TableName, List<String>> columns() {
-    return failure != null
-        ? null
-        : tables.stream()
-            .map(SourceTable::shape)
-            .collect(Collectors.toMap(TableShape::name, TableShape::columnNames));
+    return failure != null ? null : DeployCheck.columns(tables);
+  }
+
+  List<SourceTable> tables() {
+    return tables;
   }
 
   /** The problems of the matching tables that exist. */

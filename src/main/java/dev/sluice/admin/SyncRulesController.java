@@ -1,8 +1,6 @@
 package dev.sluice.admin;
 
 import dev.sluice.plan.Compilation;
-import dev.sluice.plan.Diagnostic;
-import dev.sluice.plan.PlanCompiler;
 import dev.sluice.plan.RowProjection;
 import dev.sluice.plan.RowProjection.ClientRow;
 import dev.sluice.plan.SyncPlan;
@@ -10,6 +8,7 @@ import dev.sluice.plan.SyncStream;
 import dev.sluice.plan.TablePattern;
 import dev.sluice.replication.Deployments;
 import dev.sluice.source.Source;
+import dev.sluice.source.SourceException;
 import dev.sluice.store.StoredPlan;
 import dev.sluice.sync.ApiException;
 import jakarta.servlet.http.HttpServletRequest;
@@ -52,11 +51,11 @@ final class SyncRulesController {
           "The service's configuration supplies the sync config. Change it there and restart.");
     }
     String content = RequestBodies.syncConfig(request, "content");
-    Compilation compiled = PlanCompiler.compile(content, source.defaultSchema());
+    Compilation compiled = DeployCheck.compile(content, source);
     SyncPlan plan = compiled.plan();
     if (plan == null) {
       throw new ApiException(
-          422, "PSYNC_R0001", "Sync config parsing failed", String.join("\n", errors(compiled)));
+          422, "PSYNC_R0001", "Sync config parsing failed", String.join("\n", compiled.errors()));
     }
     String label = deployments.label(deployments.deploy(content, plan).version());
     LOG.info("Deployed sync config {}.", label);
@@ -66,12 +65,14 @@ final class SyncRulesController {
 
   @PostMapping("/validate")
   ObjectNode validate(HttpServletRequest request) {
-    Compilation compiled =
-        PlanCompiler.compile(RequestBodies.syncConfig(request, "content"), source.defaultSchema());
-    SyncPlan plan = compiled.plan();
-    return plan == null
-        ? object().put("valid", false).putPOJO("errors", errors(compiled))
-        : describe(plan);
+    String content = RequestBodies.syncConfig(request, "content");
+    try {
+      Compilation compiled = DeployCheck.compile(content, source);
+      SyncPlan plan = compiled.plan();
+      return plan == null ? invalid(compiled.errors()) : describe(plan);
+    } catch (SourceException e) {
+      return invalid(List.of(String.valueOf(e.getMessage())));
+    }
   }
 
   @GetMapping("/current")
@@ -87,11 +88,8 @@ final class SyncRulesController {
             .set("next", versions.next().map(this::describe).orElse(null)));
   }
 
-  private static List<String> errors(Compilation compiled) {
-    return compiled.diagnostics().stream()
-        .filter(Diagnostic::fatal)
-        .map(Diagnostic::message)
-        .toList();
+  private static ObjectNode invalid(List<String> errors) {
+    return object().put("valid", false).putPOJO("errors", errors);
   }
 
   private ObjectNode describe(StoredPlan stored) {

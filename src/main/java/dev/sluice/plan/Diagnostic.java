@@ -12,7 +12,7 @@ public record Diagnostic(
   /** How much of a long line is shown on each side of the caret. */
   private static final int CONTEXT_CHARS = 100;
 
-  static Diagnostic at(Position position, boolean fatal, String message) {
+  public static Diagnostic at(Position position, boolean fatal, String message) {
     return new Diagnostic(
         fatal,
         message + suffix(position.line(), position.column()),

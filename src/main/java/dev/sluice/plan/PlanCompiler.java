@@ -40,8 +40,7 @@ public final class PlanCompiler {
     if (yaml.length() > YamlDocument.MAX_CHARS) {
       String message =
           "The sync config is larger than the limit of " + YamlDocument.MAX_CHARS + " characters.";
-      return new Compilation(
-          null, List.of(Diagnostic.at(new Position(0, 0, 1, 1), true, message)), Map.of());
+      return Compilation.failed(List.of(Diagnostic.at(new Position(0, 0, 1, 1), true, message)));
     }
     var diagnostics = new Diagnostics(yaml);
     var budget = new Budget();
@@ -65,7 +64,7 @@ public final class PlanCompiler {
     } catch (Budget.ExceededException e) {
       diagnostics.error(e.span, String.valueOf(e.getMessage()));
     }
-    return new Compilation(null, diagnostics.all(), Map.of());
+    return Compilation.failed(diagnostics.all());
   }
 
   private Compilation compile(YamlNode document) {
@@ -90,7 +89,8 @@ public final class PlanCompiler {
     if (diagnostics.errorCount() == 0) {
       filters.checkAgainst(built);
     }
-    return new Compilation(built, diagnostics.all(), filters.positions());
+    return new Compilation(
+        built, diagnostics.all(), filters.positions(), context.schema().firstMentions());
   }
 
   private void checkEdition() {

@@ -14,6 +14,7 @@ final class SchemaChecks {
   private final @Nullable Map<TableName, List<String>> tables;
   private final Diagnostics diagnostics;
   private final Map<TablePattern, Optional<Set<String>>> columnsByPattern = new HashMap<>();
+  private final Map<TablePattern, Position> firstMentions = new HashMap<>();
 
   /** With null for the tables, nothing is checked. */
   SchemaChecks(@Nullable Map<TableName, List<String>> tables, Diagnostics diagnostics) {
@@ -22,6 +23,10 @@ final class SchemaChecks {
   }
 
   void checkTable(TablePattern pattern, Span span) {
+    firstMentions.merge(
+        pattern,
+        diagnostics.positionOf(span),
+        (one, other) -> one.startOffset() <= other.startOffset() ? one : other);
     if (tables != null && columnsOf(pattern).isEmpty()) {
       List<String> names = tables.keySet().stream().map(TableName::name).sorted().toList();
       String hint =
@@ -30,6 +35,10 @@ final class SchemaChecks {
               : diagnostics.suggest(pattern.name(), names);
       diagnostics.warn(span, "Table not found: " + pattern.describe() + "." + hint);
     }
+  }
+
+  Map<TablePattern, Position> firstMentions() {
+    return firstMentions;
   }
 
   void checkColumn(TablePattern pattern, String column, Span span) {

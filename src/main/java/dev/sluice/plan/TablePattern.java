@@ -33,7 +33,7 @@ public record TablePattern(String schema, String name) {
         : matches(pattern, other);
   }
 
-  String describe() {
+  public String describe() {
     return schema + "." + name;
   }
 }

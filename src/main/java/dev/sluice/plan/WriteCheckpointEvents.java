@@ -18,12 +18,24 @@ public final class WriteCheckpointEvents {
     return NAMES.contains(event);
   }
 
+  /** Whether it takes the source's columns to tell that the plan's payloads have every field. */
+  public static boolean dependOnColumns(SyncPlan plan) {
+    return plan.events().stream()
+        .filter(event -> include(event.name()))
+        .flatMap(event -> event.payloads().stream())
+        .flatMap(payload -> fields(payload).stream())
+        .anyMatch(RowProjection.AllColumns.class::isInstance);
+  }
+
+  private static List<RowProjection.Field> fields(RowProjection payload) {
+    return ((RowProjection.ClientRow) payload.payload()).fields();
+  }
+
   /** The fields that a payload is known to lack. */
   static List<String> missingFields(RowProjection payload, SchemaChecks schema) {
-    List<RowProjection.Field> fields = ((RowProjection.ClientRow) payload.payload()).fields();
     return Stream.of(USER, CLIENT, NUMBER)
         .filter(name ->
-            fields.stream()
+            fields(payload).stream()
                 .noneMatch(field ->
                     switch (field) {
                       case RowProjection.NamedField named -> named.name().equals(name);
