@@ -2,6 +2,7 @@ package dev.sluice.replication;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.sluice.testing.Hooks;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AutoClose;

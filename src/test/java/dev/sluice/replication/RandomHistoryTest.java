@@ -3,6 +3,7 @@ package dev.sluice.replication;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.store.Checkpoint;
+import dev.sluice.testing.Hooks;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.replication.ReplicationStatus.State;
 import dev.sluice.store.postgres.PostgresStore;
+import dev.sluice.testing.Hooks;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;

@@ -15,6 +15,7 @@ import dev.sluice.store.Commit;
 import dev.sluice.store.LogStore;
 import dev.sluice.store.StoreListener;
 import dev.sluice.store.postgres.PostgresStore;
+import dev.sluice.testing.Hooks;
 import dev.sluice.testing.SluiceProcess;
 import dev.sluice.testing.TestDatabase;
 import dev.sluice.testing.TestPostgres;

@@ -2,6 +2,7 @@ package dev.sluice.replication;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.sluice.testing.Hooks;
 import dev.sluice.testing.TestPostgres;
 import java.sql.SQLException;
 import java.util.ArrayList;

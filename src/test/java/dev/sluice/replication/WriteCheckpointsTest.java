@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.sluice.store.Checkpoint;
 import dev.sluice.store.StoreKey;
 import dev.sluice.store.WriteCheckpointRequests;
+import dev.sluice.testing.Hooks;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Semaphore;

@@ -1,4 +1,4 @@
-package dev.sluice.replication;
+package dev.sluice.testing;
 
 import dev.sluice.store.LogWriter;
 import java.lang.reflect.InvocationTargetException;
@@ -9,8 +9,8 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /** Lets a test act just before or after a call to the real source or store, by method name. */
-final class Hooks {
-  static final Runnable CRASH =
+public final class Hooks {
+  public static final Runnable CRASH =
       () -> {
         throw new IllegalStateException("A fault planted by the test.");
       };
@@ -19,16 +19,16 @@ final class Hooks {
   private final Map<String, Runnable> after = new ConcurrentHashMap<>();
   private final Map<String, AtomicInteger> calls = new ConcurrentHashMap<>();
 
-  void before(String method, Runnable action) {
+  public void before(String method, Runnable action) {
     before.put(method, action);
   }
 
-  void after(String method, Runnable action) {
+  public void after(String method, Runnable action) {
     after.put(method, action);
   }
 
   /** Acts at the nth call from now, and at no other. */
-  static Runnable at(int nth, Runnable action) {
+  public static Runnable at(int nth, Runnable action) {
     var count = new AtomicInteger();
     return () -> {
       if (count.incrementAndGet() == nth) {
@@ -37,12 +37,12 @@ final class Hooks {
     };
   }
 
-  void clear() {
+  public void clear() {
     before.clear();
     after.clear();
   }
 
-  int calls(String method) {
+  public int calls(String method) {
     return counter(method).get();
   }
 
@@ -50,7 +50,7 @@ final class Hooks {
     return calls.computeIfAbsent(method, _ -> new AtomicInteger());
   }
 
-  <T> T wrap(Class<T> type, T real) {
+  public <T> T wrap(Class<T> type, T real) {
     return type.cast(
         Proxy.newProxyInstance(
             type.getClassLoader(),

@@ -1,0 +1,83 @@
+package dev.sluice.sync;
+
+import static dev.sluice.testing.SluiceProcess.AUDIENCE;
+import static dev.sluice.testing.SluiceProcess.JWT_SECRET;
+import static dev.sluice.testing.SluiceProcess.KEY_ID;
+
+import com.nimbusds.jose.util.Base64URL;
+import dev.sluice.auth.ClientTokens;
+import dev.sluice.replication.Deployments;
+import dev.sluice.store.LogStore;
+import dev.sluice.store.postgres.PostgresStore;
+import dev.sluice.testing.Hooks;
+import dev.sluice.testing.ModelClient;
+import dev.sluice.testing.SluiceProcess;
+import java.net.InetAddress;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.springframework.boot.jetty.servlet.JettyServletWebServerFactory;
+import org.springframework.boot.web.server.WebServer;
+import org.springframework.boot.web.servlet.FilterRegistrationBean;
+import org.springframework.boot.web.servlet.ServletRegistrationBean;
+
+/** The serving half of a process, on a free port, with hooks on its calls to the store. */
+final class SyncServer implements AutoCloseable {
+  final Hooks hooks = new Hooks();
+  final SyncService service;
+  private final WebServer web;
+  private final List<ModelClient> clients = new ArrayList<>();
+
+  SyncServer(PostgresStore store, SyncLimits limits) {
+    service =
+        new SyncService(hooks.wrap(LogStore.class, store), new Deployments(store, store), limits);
+    service.start();
+    var tokens =
+        new ClientTokens(
+            List.of(Map.of("kty", "oct", "kid", KEY_ID, "k", "" + Base64URL.encode(JWT_SECRET))),
+            List.of(AUDIENCE));
+    var factory = new JettyServletWebServerFactory(0);
+    factory.setAddress(InetAddress.getLoopbackAddress());
+    web =
+        factory.getWebServer(
+            new FilterRegistrationBean<>(new CorsFilter()),
+            new ServletRegistrationBean<>(new SyncServlet(service, tokens), "/sync/stream"));
+    web.start();
+  }
+
+  String url() {
+    return "http://127.0.0.1:" + web.getPort();
+  }
+
+  /** A client that is not connected yet. It is closed, and so checked, with the server. */
+  ModelClient client(String user) {
+    return client(user, Map.of());
+  }
+
+  ModelClient client(String user, Map<String, ?> claims) {
+    var client = new ModelClient(url(), SluiceProcess.signedToken(user, claims));
+    clients.add(client);
+    return client;
+  }
+
+  ModelClient synced(String user) {
+    return client(user).connect().awaitFirstSync();
+  }
+
+  /** How often it has asked the store for anything that a stream needs. */
+  int reads() {
+    return Stream.of("headers", "chunks", "lookups").mapToInt(hooks::calls).sum();
+  }
+
+  @Override
+  public void close() {
+    hooks.clear();
+    service.close();
+    try {
+      clients.forEach(ModelClient::close);
+    } finally {
+      web.stop();
+    }
+  }
+}
