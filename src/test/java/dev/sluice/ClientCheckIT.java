@@ -15,10 +15,10 @@ import org.junit.jupiter.api.io.TempDir;
 class ClientCheckIT {
   private static final Path CHECK = Path.of("src/test/client-check").toAbsolutePath();
 
-  /** These need write checkpoints, and the last one bucket definitions. */
-  private static final String UNSUPPORTED = "uploads round-trip|a redeploy switches";
+  /** These need write checkpoints. */
+  private static final String UNSUPPORTED = "uploads round-trip";
 
-  private static final int SUPPORTED_SCENARIOS = 13;
+  private static final int SUPPORTED_SCENARIOS = 14;
 
   @Test
   void passesEverySupportedScenarioOverHttp(@TempDir Path folder) {

@@ -2,7 +2,9 @@ package dev.sluice.sync;
 
 import static dev.sluice.store.TestBatch.key;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.sluice.store.BehindHorizonException;
 import dev.sluice.store.ChunkHeader;
 import dev.sluice.sync.BucketLog.Span;
 import java.util.ArrayList;
@@ -18,6 +20,20 @@ class BucketLogTest {
         covered.stream().mapToLong(ChunkHeader::count).sum(),
         covered.stream().mapToInt(ChunkHeader::checksum).sum(),
         covered.stream().filter(header -> header.lastOp() > afterOp).toList());
+  }
+
+  @Test
+  void givesNoSpanToACheckpointThatCompactionHasPassed() {
+    var log = new BucketLog();
+    log.prepend(
+        List.of(
+            new ChunkHeader(key(1, "b"), 1, 2, 2, 7, 10, 0, 4),
+            new ChunkHeader(key(1, "b"), 5, 8, 4, 7, 10, 0, 0)));
+
+    assertThatThrownBy(() -> log.span(0, 3)).isInstanceOf(BehindHorizonException.class);
+    assertThat(log.span(0, 4).count()).isEqualTo(2);
+    assertThatThrownBy(() -> log.span(0, 6)).isInstanceOf(BehindHorizonException.class);
+    assertThat(log.span(0, 8).count()).isEqualTo(6);
   }
 
   @Test
@@ -42,7 +58,7 @@ class BucketLogTest {
       assertThat(log.size()).isLessThanOrEqualTo(8);
       assertThat(log.span(48, 60)).as("seed %d", seed).isNotNull();
       for (int i = 0; i < 30; i++) {
-        int upTo = random.nextInt(61);
+        int upTo = 3 * random.nextInt(21);
         int after = random.nextInt(upTo + 1);
         assertThat(log.span(after, upTo)).as("seed %d", seed).isIn(null, span(all, after, upTo));
       }

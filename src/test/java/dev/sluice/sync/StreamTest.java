@@ -4,6 +4,7 @@ import static dev.sluice.sync.SyncRig.assertSees;
 import static dev.sluice.testing.SluiceProcess.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.sluice.replication.ManualCompaction;
 import dev.sluice.store.postgres.PostgresStore;
 import dev.sluice.testing.Hooks;
 import dev.sluice.testing.ModelClient;
@@ -312,14 +313,52 @@ class StreamTest {
   }
 
   @Test
-  void aFailedReadIsAnErrorThatIsNotRemembered() {
+  void compactionShortensANewDownloadAndLeavesAConnectedClientRight() {
+    RIG.commit("INSERT INTO notes VALUES ('1', 'compacted', 'first')");
+    ModelClient connected = server.synced("compacted");
+    RIG.commit("UPDATE notes SET body = 'second' WHERE id = '1'");
+    RIG.commit("UPDATE notes SET body = 'third' WHERE id = '1'");
+    assertSees(connected, "notes", "third");
+
+    new ManualCompaction(RIG.store).compactAll();
+
+    ModelClient fresh = server.client("compacted").bson(true).onLine(lines).connect();
+    assertSees(fresh, "notes", "third");
+    assertThat(lines.toString()).contains("CLEAR").doesNotContain("first").doesNotContain("second");
+    RIG.commit("UPDATE notes SET body = 'fourth' WHERE id = '1'");
+    assertSees(connected, "notes", "fourth");
+    assertSees(fresh, "notes", "fourth");
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aDownloadOvertakenByAnUnannouncedCompactionCompletesWithEveryRow(boolean rowChanges) {
+    String user = "overtaken " + rowChanges;
+    RIG.commit("INSERT INTO notes VALUES ('1', '%s', 'first')".formatted(user));
+    RIG.commit("UPDATE notes SET body = 'second' WHERE id = '1'");
+    server.hooks.before("compacted", StreamTest::fail);
     server.hooks.before(
-        "headers",
+        "chunks",
         Hooks.at(
             1,
             () -> {
-              throw new IllegalStateException("A fault planted by the test.");
+              if (rowChanges) {
+                RIG.commit("UPDATE notes SET body = 'third' WHERE id = '1'");
+              }
+              new ManualCompaction(RIG.store).compactAll();
             }));
+
+    ModelClient client = server.client(user).onLine(lines).connect().awaitFirstSync();
+
+    assertThat(client.values("notes", "body")).containsExactly(rowChanges ? "third" : "second");
+    assertThat(lines.kinds())
+        .startsWith("checkpoint", "checkpoint_diff")
+        .containsOnlyOnce(COMPLETE);
+  }
+
+  @Test
+  void aFailedReadIsAnErrorThatIsNotRemembered() {
+    server.hooks.before("headers", Hooks.at(1, StreamTest::fail));
 
     ModelClient client = server.client("ann").stayConnected().awaitFirstSync();
 
@@ -357,6 +396,10 @@ class StreamTest {
         assertSees(clients.get(i), "todos", expected.toArray(String[]::new));
       }
     }
+  }
+
+  private static void fail() {
+    throw new IllegalStateException("A fault planted by the test.");
   }
 
   private static String randomWrite(Random random) {

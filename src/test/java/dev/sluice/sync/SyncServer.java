@@ -8,10 +8,13 @@ import com.nimbusds.jose.util.Base64URL;
 import dev.sluice.auth.ClientTokens;
 import dev.sluice.replication.Deployments;
 import dev.sluice.store.LogStore;
+import dev.sluice.store.StoreListener;
 import dev.sluice.store.postgres.PostgresStore;
 import dev.sluice.testing.Hooks;
 import dev.sluice.testing.ModelClient;
 import dev.sluice.testing.SluiceProcess;
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.Proxy;
 import java.net.InetAddress;
 import java.util.ArrayList;
 import java.util.List;
@@ -30,8 +33,7 @@ final class SyncServer implements AutoCloseable {
   private final List<ModelClient> clients = new ArrayList<>();
 
   SyncServer(PostgresStore store, SyncLimits limits) {
-    service =
-        new SyncService(hooks.wrap(LogStore.class, store), new Deployments(store, store), limits);
+    service = new SyncService(hooked(store), new Deployments(store, store), limits);
     service.start();
     var tokens =
         new ClientTokens(
@@ -44,6 +46,19 @@ final class SyncServer implements AutoCloseable {
             new FilterRegistrationBean<>(new CorsFilter()),
             new ServletRegistrationBean<>(new SyncServlet(service, tokens), "/sync/stream"));
     web.start();
+  }
+
+  /** The hooks also see the calls that the store makes to its listener. */
+  private LogStore hooked(PostgresStore store) {
+    LogStore hooked = hooks.wrap(LogStore.class, store);
+    InvocationHandler handler =
+        (proxy, method, arguments) ->
+            method.getName().equals("subscribe")
+                ? store.subscribe(hooks.wrap(StoreListener.class, (StoreListener) arguments[0]))
+                : Proxy.getInvocationHandler(hooked).invoke(proxy, method, arguments);
+    return (LogStore)
+        Proxy.newProxyInstance(
+            getClass().getClassLoader(), new Class<?>[] {LogStore.class}, handler);
   }
 
   String url() {

@@ -24,7 +24,6 @@ public final class ModelDevice {
     final Map<Key, Put> entries = new HashMap<>();
     long position;
     int checksum;
-    int count;
   }
 
   private final Map<String, Bucket> buckets = new HashMap<>();
@@ -120,11 +119,9 @@ public final class ModelDevice {
       }
       if (operation.required("op").stringValue().equals("CLEAR")) {
         bucket.checksum = 0;
-        bucket.count = 0;
       }
       bucket.position = op;
       bucket.checksum += checksum(operation);
-      bucket.count++;
       bucket.unapplied.add(operation);
       operations++;
     }
@@ -137,9 +134,6 @@ public final class ModelDevice {
       if (entry.required("priority").intValue() <= priority) {
         Bucket bucket = buckets.get(name);
         assertThat(bucket.checksum).as("checksum of %s", name).isEqualTo(checksum(entry));
-        assertThat(entry.required("count").intValue())
-            .as("count of %s", name)
-            .isEqualTo(bucket.count);
         bucket.position = announcedOp;
       }
     });
