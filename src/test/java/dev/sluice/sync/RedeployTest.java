@@ -47,7 +47,7 @@ class RedeployTest {
       assertThat(lines.kinds()).containsExactly("checkpoint", "data", "checkpoint_complete");
       assertThat(lines.toString()).contains("renamed").doesNotContain("kept");
 
-      rig.commit("UPDATE todos SET body = 'live'; UPDATE salaries SET body = 'live'");
+      rig.app.execute("UPDATE todos SET body = 'live'; UPDATE salaries SET body = 'live'");
       assertSees(client, "todos", "live");
       assertSees(client, "salaries", "live");
     }
