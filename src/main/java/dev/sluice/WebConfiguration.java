@@ -130,6 +130,9 @@ final class WebConfiguration {
   @Bean
   AdminSettings adminSettings(ServiceConfig config) {
     return new AdminSettings(
-        config.syncConfig() != null, config.source().id(), config.source().tag());
+        config.syncConfig() != null,
+        config.source().id(),
+        config.source().tag(),
+        "postgresql://" + config.source().server());
   }
 }

@@ -26,11 +26,14 @@ final class ErrorResponses {
     }
   }
 
+  static ApiException notFound(String route) {
+    return new ApiException(404, "PSYNC_S2002", "Not found", "There is no route " + route + ".");
+  }
+
   private static ApiException refusal(Exception failure, String route) {
     return switch (failure) {
       case ApiException refusal -> refusal;
-      case NoHandlerFoundException _, HttpRequestMethodNotSupportedException _ ->
-          new ApiException(404, "PSYNC_S2002", "Not found", "There is no route " + route + ".");
+      case NoHandlerFoundException _, HttpRequestMethodNotSupportedException _ -> notFound(route);
       case ErrorResponse framework when framework.getStatusCode().is4xxClientError() ->
           new ApiException(
               framework.getStatusCode().value(),

@@ -4,19 +4,25 @@ import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.sluice.plan.Diagnostic;
 import dev.sluice.plan.Position;
 import dev.sluice.source.Problem;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.Collection;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.PropertyNamingStrategies.SnakeCaseStrategy;
 import tools.jackson.databind.annotation.JsonNaming;
 
 /** An entry of an {@code errors} list. */
 @JsonInclude(JsonInclude.Include.NON_NULL)
-record ReportedError(String level, String message, @Nullable Location location) {
+record ReportedError(
+    String level, String message, @Nullable Location location, @Nullable Instant ts) {
   /** Counted in chars of the YAML. */
   @JsonNaming(SnakeCaseStrategy.class)
   record Location(int startOffset, int endOffset) {}
 
   static ReportedError of(Diagnostic diagnostic) {
-    return new ReportedError(level(diagnostic.fatal()), diagnostic.message(), location(diagnostic));
+    return new ReportedError(
+        level(diagnostic.fatal()), diagnostic.message(), location(diagnostic), null);
   }
 
   static ReportedError at(Position place, Problem problem) {
@@ -24,7 +30,15 @@ record ReportedError(String level, String message, @Nullable Location location) 
   }
 
   static ReportedError of(Problem problem) {
-    return new ReportedError(level(problem.fatal()), problem.message(), null);
+    return new ReportedError(level(problem.fatal()), problem.message(), null, null);
+  }
+
+  /** Each error is found anew for each answer, so all have the present time. */
+  static List<ReportedError> stamped(Collection<ReportedError> errors) {
+    Instant now = Instant.now().truncatedTo(ChronoUnit.MILLIS);
+    return errors.stream()
+        .map(error -> new ReportedError(error.level, error.message, error.location, now))
+        .toList();
   }
 
   private static Location location(Diagnostic diagnostic) {

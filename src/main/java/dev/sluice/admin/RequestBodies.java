@@ -45,7 +45,7 @@ final class RequestBodies {
   }
 
   /** No body at all counts as an empty object. */
-  private static JsonNode object(HttpServletRequest request) {
+  static JsonNode object(HttpServletRequest request) {
     JsonNode body;
     try {
       body = JsonMapper.shared().readTree(bytes(request));

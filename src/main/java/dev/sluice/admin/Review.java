@@ -69,8 +69,4 @@ record Review(
     compiled.diagnostics().forEach(diagnostic -> errors.add(ReportedError.of(diagnostic)));
     return errors;
   }
-
-  boolean mentions(Problem problem) {
-    return errors.stream().anyMatch(error -> error.message().startsWith(problem.message()));
-  }
 }

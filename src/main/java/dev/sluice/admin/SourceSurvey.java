@@ -8,6 +8,7 @@ import dev.sluice.source.Problem;
 import dev.sluice.source.Source;
 import dev.sluice.source.SourceException;
 import dev.sluice.source.SourceTable;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -24,9 +25,14 @@ final class SourceSurvey {
   private final Set<TablePattern> data;
   private final Set<TablePattern> lookups;
   private final List<SourceTable> tables;
+  private final List<TableName> allNames;
   private final @Nullable Problem failure;
 
-  private SourceSurvey(SyncPlan plan, List<SourceTable> tables, @Nullable Problem failure) {
+  private SourceSurvey(
+      SyncPlan plan,
+      List<SourceTable> tables,
+      List<TableName> allNames,
+      @Nullable Problem failure) {
     patterns = plan.tables();
     data =
         plan.families().stream()
@@ -35,29 +41,20 @@ final class SourceSurvey {
             .collect(Collectors.toSet());
     lookups = plan.lookups().stream().map(RowProjection::table).collect(Collectors.toSet());
     this.tables = tables;
+    this.allNames = allNames;
     this.failure = failure;
   }
 
   static SourceSurvey of(SyncPlan plan, Source source) {
     try {
-      return new SourceSurvey(plan, source.describe(plan.tables()), null);
+      return new SourceSurvey(plan, source.describe(plan.tables()), source.tableNames(), null);
     } catch (SourceException e) {
       return failed(plan, problem(e));
     }
   }
 
   static SourceSurvey failed(SyncPlan plan, Problem failure) {
-    return new SourceSurvey(plan, List.of(), failure);
-  }
-
-  /** What keeps the source as a whole from being replicated, if anything does. */
-  static List<ReportedError> check(Source source) {
-    try {
-      source.check();
-      return List.of();
-    } catch (SourceException e) {
-      return List.of(ReportedError.of(problem(e)));
-    }
+    return new SourceSurvey(plan, List.of(), List.of(), failure);
   }
 
   static Problem problem(SourceException failure) {
@@ -72,13 +69,22 @@ final class SourceSurvey {
     return patterns;
   }
 
-  /** The columns of each table found, or null if the source could not be asked. */
+  /** Every table of the source, with columns if the plan reads it; null if that is not known. */
   @Nullable Map<TableName, List<String>> columns() {
-    return failure != null ? null : DeployCheck.columns(tables);
+    if (failure != null) {
+      return null;
+    }
+    Map<TableName, List<String>> columns = new HashMap<>(DeployCheck.columns(tables));
+    allNames.forEach(name -> columns.putIfAbsent(name, List.of()));
+    return columns;
   }
 
   List<SourceTable> tables() {
     return tables;
+  }
+
+  Set<Problem> problems() {
+    return tables.stream().flatMap(table -> table.problems().stream()).collect(Collectors.toSet());
   }
 
   /** The problems of the matching tables that exist. */

@@ -10,13 +10,9 @@ import dev.sluice.replication.Deployments;
 import dev.sluice.source.Source;
 import dev.sluice.source.SourceException;
 import dev.sluice.store.StoredPlan;
-import dev.sluice.sync.ApiException;
 import jakarta.servlet.http.HttpServletRequest;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RequestMapping;
@@ -25,42 +21,19 @@ import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Deploys sync configs, and describes them. */
+/** Describes sync configs. */
 @RestController
 @RequestMapping("/api/sync-rules/v1")
 final class SyncRulesController {
-  private static final Logger LOG = LoggerFactory.getLogger(SyncRulesController.class);
 
   private final Source source;
   private final Deployments deployments;
-  private final AdminSettings settings;
+  private final PromptSurveys surveys;
 
-  SyncRulesController(Source source, Deployments deployments, AdminSettings settings) {
+  SyncRulesController(Source source, Deployments deployments, PromptSurveys surveys) {
     this.source = source;
     this.deployments = deployments;
-    this.settings = settings;
-  }
-
-  @PostMapping("/deploy")
-  Data<Map<String, String>> deploy(HttpServletRequest request) {
-    if (settings.fixedSyncConfig()) {
-      throw new ApiException(
-          422,
-          "PSYNC_S4105",
-          "Sync config API disabled",
-          "The service's configuration supplies the sync config. Change it there and restart.");
-    }
-    String content = RequestBodies.syncConfig(request, "content");
-    Compilation compiled = DeployCheck.compile(content, source);
-    SyncPlan plan = compiled.plan();
-    if (plan == null) {
-      throw new ApiException(
-          422, "PSYNC_R0001", "Sync config parsing failed", String.join("\n", compiled.errors()));
-    }
-    String label = deployments.label(deployments.deploy(content, plan).version());
-    LOG.info("Deployed sync config {}.", label);
-    compiled.diagnostics().forEach(warning -> LOG.warn("{}: {}", label, warning.message()));
-    return new Data<>(Map.of("slot_name", label));
+    this.surveys = surveys;
   }
 
   @PostMapping("/validate")
@@ -69,7 +42,9 @@ final class SyncRulesController {
     try {
       Compilation compiled = DeployCheck.compile(content, source);
       SyncPlan plan = compiled.plan();
-      return plan == null ? invalid(compiled.errors()) : describe(plan);
+      return plan == null
+          ? invalid(compiled.errors())
+          : describe(plan, SourceSurvey.of(plan, source));
     } catch (SourceException e) {
       return invalid(List.of(String.valueOf(e.getMessage())));
     }
@@ -78,10 +53,7 @@ final class SyncRulesController {
   @GetMapping("/current")
   Data<ObjectNode> current() {
     Versions versions = Versions.of(deployments);
-    StoredPlan active =
-        versions
-            .active()
-            .orElseThrow(() -> new ApiException(422, "PSYNC_S4104", "No active sync config", null));
+    StoredPlan active = versions.requireActive();
     return new Data<>(
         object()
             .set("current", describe(active))
@@ -96,10 +68,10 @@ final class SyncRulesController {
     return object()
         .put("slot_name", deployments.label(stored.version()))
         .put("content", stored.content())
-        .setAll(describe(deployments.plan(stored)));
+        .setAll(describe(deployments.plan(stored), surveys.of(stored)));
   }
 
-  private ObjectNode describe(SyncPlan plan) {
+  private static ObjectNode describe(SyncPlan plan, SourceSurvey survey) {
     ObjectNode description = object().put("valid", true);
     ArrayNode definitions = description.putArray("bucket_definitions");
     for (SyncStream stream : plan.streams()) {
@@ -110,14 +82,13 @@ final class SyncRulesController {
         definitions.add("stream " + stream.name());
       }
     }
-    addSourceTables(plan, description.putArray("source_tables"));
+    addSourceTables(survey, description.putArray("source_tables"));
     addClientTables(plan, description.putObject("data_tables"));
     return description;
   }
 
-  private void addSourceTables(SyncPlan plan, ArrayNode entries) {
-    SourceSurvey survey = SourceSurvey.of(plan, source);
-    for (TablePattern pattern : plan.tables()) {
+  private static void addSourceTables(SourceSurvey survey, ArrayNode entries) {
+    for (TablePattern pattern : survey.patterns()) {
       ObjectNode entry =
           entries
               .addObject()

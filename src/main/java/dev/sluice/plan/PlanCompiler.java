@@ -33,7 +33,8 @@ public final class PlanCompiler {
   /**
    * Also warns of tables and columns that the source lacks.
    *
-   * @param columns those of each table in the source, or null to check nothing against it
+   * @param columns those of each table in the source, or null to check nothing against it. A table
+   *     that no query reads needs only its name.
    */
   public static Compilation compile(
       String yaml, String defaultSchema, @Nullable Map<TableName, List<String>> columns) {

@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
 /** Warns of names that the source lacks. They are never errors, as a table may appear later. */
 final class SchemaChecks {
   private final @Nullable Map<TableName, List<String>> tables;
+  private final Set<String> names = new TreeSet<>();
   private final Diagnostics diagnostics;
   private final Map<TablePattern, Optional<Set<String>>> columnsByPattern = new HashMap<>();
   private final Map<TablePattern, Position> firstMentions = new HashMap<>();
@@ -19,6 +20,9 @@ final class SchemaChecks {
   /** With null for the tables, nothing is checked. */
   SchemaChecks(@Nullable Map<TableName, List<String>> tables, Diagnostics diagnostics) {
     this.tables = tables;
+    if (tables != null) {
+      tables.keySet().forEach(table -> names.add(table.name()));
+    }
     this.diagnostics = diagnostics;
   }
 
@@ -28,7 +32,7 @@ final class SchemaChecks {
         diagnostics.positionOf(span),
         (one, other) -> one.startOffset() <= other.startOffset() ? one : other);
     if (tables != null && columnsOf(pattern).isEmpty()) {
-      List<String> names = tables.keySet().stream().map(TableName::name).sorted().toList();
+
       String hint =
           names.contains(pattern.name())
               ? " Another schema has a table of that name."
@@ -67,8 +71,7 @@ final class SchemaChecks {
         pattern,
         _ -> {
           var columns = new TreeSet<String>();
-          known.forEach(
-              (table, names) -> columns.addAll(pattern.matches(table) ? names : List.of()));
+          known.forEach((table, own) -> columns.addAll(pattern.matches(table) ? own : List.of()));
           return columns.isEmpty() ? Optional.empty() : Optional.of(columns);
         });
   }

@@ -22,11 +22,13 @@ final class Journal implements AutoCloseable {
   private final BatchBuilder batch;
   private final CheckpointGate gate;
   private final Registry registry;
+  private final Monitor monitor;
   private final Tuning tuning;
   private final ExecutorService committer =
       Executors.newSingleThreadExecutor(Threads.named("commit"));
   private CompletableFuture<?> inFlight = CompletableFuture.completedFuture(true);
   private LongConsumer confirm = _ -> {};
+  private Checkpoint published;
   private Progress handedOver;
   private long handedOverAt = System.nanoTime();
   private long position;
@@ -39,7 +41,10 @@ final class Journal implements AutoCloseable {
       BatchBuilder batch,
       CheckpointGate gate,
       Registry registry,
+      Monitor monitor,
       Tuning tuning) {
+    this.monitor = monitor;
+    published = stored.checkpoint();
     this.store = store;
     this.batch = batch;
     this.gate = gate;
@@ -158,6 +163,10 @@ final class Journal implements AutoCloseable {
     // The source may recycle WAL once it is confirmed, so confirming first would let a crash lose
     // it.
     confirm.accept(closed.progress().position());
+    if (!closed.progress().checkpoint().equals(published)) {
+      published = closed.progress().checkpoint();
+      monitor.published();
+    }
   }
 
   @Override

@@ -33,6 +33,8 @@ final class Monitor {
   private final Map<Fill, ReadMeter> reads = new ConcurrentHashMap<>();
   private volatile State state = State.STARTING;
   private volatile @Nullable Instant behindSince;
+  private volatile @Nullable Instant followedAt;
+  private volatile @Nullable Instant checkpointAt;
 
   ReplicationStatus status() {
     List<Problem> all = new ArrayList<>();
@@ -41,7 +43,12 @@ final class Monitor {
     Instant since = behindSince;
     Duration lag = since == null ? Duration.ZERO : Duration.between(since, Instant.now());
     return new ReplicationStatus(
-        isFailing() ? State.FAILING : state, all, lag.isNegative() ? Duration.ZERO : lag, reads());
+        isFailing() ? State.FAILING : state,
+        all,
+        lag.isNegative() ? Duration.ZERO : lag,
+        reads(),
+        followedAt,
+        checkpointAt);
   }
 
   /** Shows the read's progress for as long as it lasts. */
@@ -60,6 +67,20 @@ final class Monitor {
 
   void enter(State next) {
     state = next;
+  }
+
+  void followed() {
+    if (!isFailing()) {
+      followedAt = now();
+    }
+  }
+
+  void published() {
+    checkpointAt = now();
+  }
+
+  private static Instant now() {
+    return Instant.ofEpochMilli(System.currentTimeMillis());
   }
 
   void behindSince(@Nullable Instant time) {
@@ -83,6 +104,8 @@ final class Monitor {
   void standBy() {
     problems.clear();
     behindSince = null;
+    followedAt = null;
+    checkpointAt = null;
     state = State.STANDBY;
   }
 

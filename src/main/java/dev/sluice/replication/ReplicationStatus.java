@@ -2,7 +2,9 @@ package dev.sluice.replication;
 
 import dev.sluice.source.Problem;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How replication is doing in this process.
@@ -10,9 +12,16 @@ import java.util.List;
  * @param lag the age of the oldest source commit known not to be stored, or how long it has been
  *     failing
  * @param reads the tables being read at this moment
+ * @param followedAt when the change stream was last being followed, with or without changes
+ * @param checkpointAt when this process last published a checkpoint
  */
 public record ReplicationStatus(
-    State state, List<Problem> problems, Duration lag, List<ReadProgress> reads) {
+    State state,
+    List<Problem> problems,
+    Duration lag,
+    List<ReadProgress> reads,
+    @Nullable Instant followedAt,
+    @Nullable Instant checkpointAt) {
   public enum State {
     /** Another process holds the lease. */
     STANDBY,

@@ -63,7 +63,7 @@ final class Writer implements AutoCloseable {
     batch = new BatchBuilder(stored.lastOp());
     gate = new CheckpointGate(stored);
     registry = new Registry(log, deployments, batch);
-    journal = new Journal(store, stored, batch, gate, registry, tuning);
+    journal = new Journal(store, stored, batch, gate, registry, monitor, tuning);
     catalog = new CatalogWatcher(source, deployments, inbox, monitor, tuning.catalogInterval());
     var followers = new Followers(registry, source, monitor, catalog);
     retractor = new Retractor(journal, batch, followers, tuning);
@@ -126,6 +126,7 @@ final class Writer implements AutoCloseable {
   private void step() {
     List<TransactionPart> parts = inbox.take(taskPosition(), IDLE_WAIT);
     journal.throwIfFailed();
+    monitor.followed();
     if (!parts.isEmpty()) {
       StreamEvent.Begin oldest = parts.getFirst().begin();
       if (oldest != null) {

@@ -1,5 +1,6 @@
 package dev.sluice.source;
 
+import dev.sluice.plan.TableName;
 import dev.sluice.plan.TablePattern;
 import dev.sluice.plan.ValueFormat;
 import dev.sluice.sql.Row;
@@ -27,6 +28,18 @@ public interface Source extends AutoCloseable {
 
   /** The existing tables that match any pattern, those with problems included, in name order. */
   List<SourceTable> describe(Collection<TablePattern> patterns);
+
+  /** The names of all tables. */
+  List<TableName> tableNames();
+
+  /** All tables that have columns, in name order. */
+  List<ListedTable> listTables();
+
+  /** Empty if there is no such slot. */
+  Optional<SlotStatus> slotStatus(String slot);
+
+  /** A position as operators know it from the source. Such texts sort as the positions do. */
+  String positionText(long position);
 
   /** Why the slot cannot deliver every transaction after {@code position}, or empty if it can. */
   Optional<String> findGap(String slot, long position);

@@ -34,7 +34,8 @@ public final class ApiException extends RuntimeException {
     return code;
   }
 
-  public void writeTo(HttpServletResponse response) {
+  /** The JSON of the response. */
+  public byte[] body() {
     ObjectNode body = JsonMapper.shared().createObjectNode();
     ObjectNode error = body.putObject("error");
     error.put("code", code).put("status", status).put("description", description);
@@ -42,7 +43,11 @@ public final class ApiException extends RuntimeException {
       error.put("details", details);
     }
     error.put("name", name());
-    byte[] bytes = JsonMapper.shared().writeValueAsBytes(body);
+    return JsonMapper.shared().writeValueAsBytes(body);
+  }
+
+  public void writeTo(HttpServletResponse response) {
+    byte[] bytes = body();
     response.setStatus(status);
     response.setContentType("application/json");
     response.setContentLength(bytes.length);

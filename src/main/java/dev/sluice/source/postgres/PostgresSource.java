@@ -1,12 +1,15 @@
 package dev.sluice.source.postgres;
 
+import dev.sluice.plan.TableName;
 import dev.sluice.plan.TablePattern;
 import dev.sluice.plan.ValueFormat;
 import dev.sluice.source.ChangeStream;
 import dev.sluice.source.ChunkEnd;
 import dev.sluice.source.FetchedRows;
+import dev.sluice.source.ListedTable;
 import dev.sluice.source.ReadEstimate;
 import dev.sluice.source.ReadFilter;
+import dev.sluice.source.SlotStatus;
 import dev.sluice.source.Source;
 import dev.sluice.source.SourceRow;
 import dev.sluice.source.SourceTable;
@@ -65,6 +68,30 @@ public final class PostgresSource implements Source {
   @Override
   public List<SourceTable> describe(Collection<TablePattern> patterns) {
     return tables.describe(patterns);
+  }
+
+  @Override
+  public List<TableName> tableNames() {
+    try (Session session = connections.open()) {
+      return TableListing.names(session);
+    }
+  }
+
+  @Override
+  public List<ListedTable> listTables() {
+    try (Session session = connections.open()) {
+      return TableListing.withColumns(session, types);
+    }
+  }
+
+  @Override
+  public Optional<SlotStatus> slotStatus(String slot) {
+    return slots.status(slot);
+  }
+
+  @Override
+  public String positionText(long position) {
+    return "%08X/%08X".formatted(position >>> 32, (int) position);
   }
 
   @Override

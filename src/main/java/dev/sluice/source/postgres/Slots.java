@@ -3,6 +3,7 @@ package dev.sluice.source.postgres;
 import static dev.sluice.source.postgres.PostgresSource.PUBLICATION;
 
 import dev.sluice.plan.TableName;
+import dev.sluice.source.SlotStatus;
 import dev.sluice.source.SourceException;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -22,6 +23,17 @@ final class Slots {
              confirmed_flush_lsn - '0/0' AS confirmed,
              pg_current_wal_insert_lsn() - '0/0' AS wal_end
       FROM pg_replication_slots s WHERE slot_name = ?
+      """;
+
+  /** A slot that is being created has no position yet, and a lost one no safe size. */
+  private static final String STATUS =
+      """
+      SELECT greatest(pg_current_wal_lsn() - confirmed_flush_lsn, 0) AS lag, wal_status,
+             greatest(safe_wal_size, 0) AS bytes_left,
+             CASE WHEN wal_status IS NOT NULL
+               THEN pg_size_bytes(current_setting('max_slot_wal_keep_size')) ELSE -1
+             END AS max_bytes
+      FROM pg_replication_slots WHERE slot_name = ?
       """;
 
   private final Connections connections;
@@ -63,6 +75,20 @@ final class Slots {
         ? Optional.of(
             "holds changes from a time when publication " + PUBLICATION + " did not exist")
         : Optional.empty();
+  }
+
+  Optional<SlotStatus> status(String slot) {
+    try (Session session = connections.open()) {
+      return session.query(STATUS, Slots::readStatus, slot).stream().findFirst();
+    }
+  }
+
+  private static SlotStatus readStatus(ResultSet row) throws SQLException {
+    long maxBytes = row.getLong("max_bytes");
+    return new SlotStatus(
+        row.getLong("lag"),
+        row.getString("wal_status"),
+        maxBytes < 0 ? null : new SlotStatus.Budget(row.getLong("bytes_left"), maxBytes));
   }
 
   void foundOlderThanPublication(String slot) {

@@ -1,0 +1,58 @@
+package dev.sluice.admin;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import dev.sluice.plan.SyncPlan;
+import dev.sluice.replication.DeployPreview;
+import dev.sluice.replication.Deployments;
+import dev.sluice.source.Source;
+import dev.sluice.source.SourceException;
+import dev.sluice.store.LogStore;
+import jakarta.servlet.http.HttpServletRequest;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.RestController;
+
+/** Checks a sync config against the source, and says what deploying it would do. */
+@RestController
+final class ValidationController {
+  @JsonInclude(JsonInclude.Include.NON_NULL)
+  record Validation(
+      List<ConnectionReport> connections,
+      List<ReportedError> errors,
+      @Nullable DeployReport deploy) {}
+
+  private final Source source;
+  private final LogStore log;
+  private final Deployments deployments;
+  private final AdminSettings settings;
+
+  ValidationController(
+      Source source, LogStore log, Deployments deployments, AdminSettings settings) {
+    this.source = source;
+    this.log = log;
+    this.deployments = deployments;
+    this.settings = settings;
+  }
+
+  @PostMapping("/api/admin/v1/validate")
+  Data<Validation> validate(HttpServletRequest request) {
+    Review review = Review.forDeploy(RequestBodies.syncConfig(request, "sync_rules"), source);
+    List<ReportedError> errors = new ArrayList<>(review.errors());
+    SyncPlan plan = review.deployable();
+    DeployReport deploy = null;
+    if (plan != null) {
+      try {
+        deploy = DeployReport.of(DeployPreview.of(plan, source, log, deployments), plan, source);
+      } catch (SourceException e) {
+        errors.add(ReportedError.of(SourceSurvey.problem(e)));
+      }
+    }
+    List<ConnectionReport> connections =
+        review.compiles()
+            ? List.of(new ConnectionReport(settings, "", false, null, review.tables()))
+            : List.of();
+    return new Data<>(new Validation(connections, ReportedError.stamped(errors), deploy));
+  }
+}
