@@ -498,7 +498,7 @@ components:
         type: object
         properties:
           kind: { type: string, enum: [query, lookup, event] }
-          name: { type: string, description: The stream's or the event's. Empty for a lookup. }
+          name: { type: string, description: That of its event or its streams. Empty for a lookup. }
           tables: { $ref: "#/components/schemas/Strings" }
 
     DeployPreview:

@@ -397,7 +397,7 @@ class AdminApiIT {
     String otherKind = path.startsWith("/api/") ? "Bearer " + service.token("ann") : ADMIN;
     boolean isOpen = path.startsWith("/probes/") || path.startsWith("/actuator/");
     for (String header : List.of("", "Bearer wrong", otherKind)) {
-      assertThat(send(service, method, path, header, "application/yaml", utf8(LISTS)).status())
+      assertThat(send(service, method, path, header, "application/json", utf8("{}")).status())
           .isEqualTo(isOpen ? 200 : 401);
     }
   }
@@ -462,6 +462,14 @@ class AdminApiIT {
   void aBodyOfTheWrongShapeIsRefused(String body) {
     assertError(
         send(service, "POST", DEPLOY, ADMIN, "application/json", utf8(body)), 400, "PSYNC_S2001");
+  }
+
+  @Test
+  void aBodyThatHealthCannotReadIsRefused() {
+    assertError(
+        send(service, "GET", "/actuator/health", "", "application/json", utf8("{")),
+        400,
+        "PSYNC_S2001");
   }
 
   @Test

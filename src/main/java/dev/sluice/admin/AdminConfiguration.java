@@ -4,6 +4,9 @@ import dev.sluice.auth.AdminTokens;
 import dev.sluice.replication.Replicator;
 import dev.sluice.source.Source;
 import dev.sluice.store.LogStore;
+import jakarta.servlet.Filter;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
 import org.springframework.boot.health.contributor.HealthIndicator;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
@@ -43,6 +46,19 @@ public final class AdminConfiguration implements WebMvcConfigurer {
   @Bean
   MappedInterceptor adminTokenCheck(AdminTokens tokens) {
     return new MappedInterceptor(new String[] {"/api/**"}, new AdminTokenCheck(tokens));
+  }
+
+  /** A servlet answers TRACE by itself, with a copy of the request and its token. */
+  @Bean
+  Filter traceRefusal() {
+    return (request, response, chain) -> {
+      if (request instanceof HttpServletRequest http && http.getMethod().equals("TRACE")) {
+        ErrorResponses.notFound("TRACE " + http.getRequestURI())
+            .writeTo((HttpServletResponse) response);
+      } else {
+        chain.doFilter(request, response);
+      }
+    };
   }
 
   @Bean

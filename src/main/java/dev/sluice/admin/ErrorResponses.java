@@ -8,6 +8,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.core.NestedExceptionUtils;
 import org.springframework.dao.DataAccessException;
+import org.springframework.http.converter.HttpMessageNotReadableException;
 import org.springframework.web.ErrorResponse;
 import org.springframework.web.HttpRequestMethodNotSupportedException;
 import org.springframework.web.bind.annotation.ControllerAdvice;
@@ -40,6 +41,8 @@ final class ErrorResponses {
               "PSYNC_S2001",
               "Request refused",
               framework.getBody().getDetail());
+      case HttpMessageNotReadableException _ ->
+          new ApiException(400, "PSYNC_S2001", "Validation failed", "The body cannot be read.");
       case SourceException _ ->
           new ApiException(
               503, "PSYNC_S2003", "The source database is unavailable", failure.getMessage());

@@ -37,7 +37,8 @@ public record DeployPreview(
    * A definition.
    *
    * @param kind "query", "lookup" or "event"
-   * @param name its stream's or its event's; empty for a lookup
+   * @param name its event's, or those of the streams that use it, with commas between; empty for a
+   *     lookup
    */
   public record Item(String kind, String name, List<TablePattern> tables) {}
 
@@ -62,15 +63,19 @@ public record DeployPreview(
     Deployment active = registry.active();
     Map<Integer, Definition> before = active == null ? Map.of() : active.definitions();
     return new DeployPreview(
-        items(next.definitions(), before::containsKey),
-        items(next.definitions(), id -> !before.containsKey(id)),
-        items(before, id -> !next.definitions().containsKey(id)),
+        items(next, before::containsKey),
+        items(next, id -> !before.containsKey(id)),
+        active == null ? List.of() : items(active, id -> !next.definitions().containsKey(id)),
         active == null ? List.of() : downloadedAgain(active, next),
         reads(registry, next, survey));
   }
 
-  private static List<Item> items(Map<Integer, Definition> definitions, Predicate<Integer> wanted) {
-    return definitions.values().stream()
+  private static List<Item> items(Deployment deployment, Predicate<Integer> wanted) {
+    Map<Integer, String> streams = new HashMap<>();
+    familiesByStream(deployment)
+        .forEach((stream, families) ->
+            families.forEach(id -> streams.merge(id, stream, (one, other) -> one + ", " + other)));
+    return deployment.definitions().values().stream()
         .filter(definition -> wanted.test(definition.id()))
         .map(definition ->
             new Item(
@@ -79,7 +84,7 @@ public record DeployPreview(
                   case LOOKUP -> "lookup";
                   case EVENT -> "event";
                 },
-                definition.name(),
+                streams.getOrDefault(definition.owner(), definition.name()),
                 definition.projections().stream().map(RowProjection::table).toList()))
         .toList();
   }
