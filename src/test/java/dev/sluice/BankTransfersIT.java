@@ -25,7 +25,7 @@ import tools.jackson.databind.JsonNode;
 
 /** Money moves between accounts while the service snapshots, is killed, and starts again. */
 class BankTransfersIT {
-  private static final int ACCOUNTS = 60_000;
+  private static final int ACCOUNTS = 6_000;
   private static final long TOTAL = 100L * ACCOUNTS;
   private static final String CONFIG =
       """
@@ -35,11 +35,16 @@ class BankTransfersIT {
         accounts:
           auto_subscribe: true
           query: SELECT id, balance FROM accounts WHERE branch IN (SELECT id FROM branches)
+      initial_snapshot_filters:
+        accounts:
+          # Keeps every row, but slowly, so that the kill comes in the middle.
+          sql: id % 10 <> 0 OR pg_sleep(0.01) IS NOT NULL
       """;
 
   @AutoClose private final TestDatabase source = TestPostgres.shared().newDatabase();
   @AutoClose private final TestDatabase store = TestPostgres.shared().newDatabase();
   private final AtomicBoolean isOpen = new AtomicBoolean(true);
+  private final AtomicBoolean hasBeenKilled = new AtomicBoolean();
 
   @Test
   void everyCheckpointHoldsTheSameTotal() throws Exception {
@@ -47,7 +52,7 @@ class BankTransfersIT {
     source.execute(
         """
         CREATE TABLE branches (id int PRIMARY KEY); INSERT INTO branches SELECT generate_series(0, 9);
-        CREATE TABLE accounts (id int PRIMARY KEY, branch int, balance bigint, pad text) WITH (fillfactor = 30);
+        CREATE TABLE accounts (id int PRIMARY KEY, branch int, balance bigint, pad text) WITH (fillfactor = 10);
         INSERT INTO accounts SELECT n, n %% 10, 100, repeat('x', 600) FROM generate_series(1, %d) n;
         CREATE PUBLICATION powersync FOR ALL TABLES
         """
@@ -57,9 +62,10 @@ class BankTransfersIT {
         var client = ModelClient.of(sluice, "auditor").onCheckpoint(BankTransfersIT::assertTotal)) {
       client.stayConnected();
       sluice.deploy(CONFIG);
-      eventually().pollInterval(Duration.ofMillis(5)).until(() -> storedRows() > 2_000);
+      eventually().pollInterval(Duration.ofMillis(5)).until(() -> storedRows() > 600);
       sluice.kill();
       assertThat(storedRows()).as("rows read before the kill").isLessThan(ACCOUNTS);
+      hasBeenKilled.set(true);
       for (int kills = 0; kills < 3; kills++) {
         int before = client.checkpoints();
         sluice.start();
@@ -110,12 +116,12 @@ class BankTransfersIT {
         new SingleConnectionDataSource(source.dataSource().getConnection(), true)) {
       var jdbc = new JdbcTemplate(connection);
       for (int n = 1; isOpen.get(); n++) {
-        int width = n % 500 == 0 ? 4_000 : 1;
+        int width = n % 100 == 0 && hasBeenKilled.get() ? 4_000 : 1;
         jdbc.execute(
             """
             UPDATE accounts SET balance = balance - %1$d WHERE id BETWEEN %2$d AND %2$d + %4$d;
             UPDATE accounts SET balance = balance + %1$d, branch = (branch + %5$d) %% 10 WHERE id BETWEEN %3$d AND %3$d + %4$d;
-            SELECT pg_sleep(0.005)
+            SELECT pg_sleep(0.03)
             """
                 .formatted(
                     random.nextInt(50),

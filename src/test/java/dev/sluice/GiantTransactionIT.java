@@ -35,8 +35,8 @@ class GiantTransactionIT {
     try (var source = TestPostgres.shared().newDatabase();
         var store = TestPostgres.shared().newDatabase();
         var sluice =
-            SluiceProcess.start(
-                source.uri(), store.uri(), "-Xmx256m", "-XX:+ExitOnOutOfMemoryError");
+            SluiceProcess.configure(
+                source.uri(), store.uri(), "", "-Xmx256m", "-XX:+ExitOnOutOfMemoryError");
         var client =
             ModelClient.of(sluice, "user0").onCheckpoint(device -> states.add(state(device)))) {
       // The client's four files are spread over the transaction, as are its readings.
@@ -49,7 +49,7 @@ class GiantTransactionIT {
           CREATE PUBLICATION powersync FOR ALL TABLES
           """
               .formatted(USERS, USERS * ROWS_EACH, FILES));
-      sluice.awaitActive(sluice.deploy(CONFIG));
+      sluice.start().awaitActive(sluice.deploy(CONFIG));
       client.connect().awaitFirstSync();
 
       source.execute("DELETE FROM readings");

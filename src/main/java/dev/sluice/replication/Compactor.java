@@ -68,7 +68,8 @@ final class Compactor {
     boolean hasGrown =
         GROWTH * sum(added, ChunkHeader::count) >= sum(headers, ChunkHeader::count)
             || GROWTH * sum(added, ChunkHeader::bytes) >= sum(headers, ChunkHeader::bytes);
-    if (evenIfNotDue || (hasGrown && sum(headers, ChunkHeader::count) > 1)) {
+    // A bucket that was written, yet has nothing new, was being compacted when its leader stopped.
+    if (evenIfNotDue || added.isEmpty() || (hasGrown && sum(headers, ChunkHeader::count) > 1)) {
       afterRewrite.accept(
           ChunkRewriter.compact(new ChunkRun(log, headers), cleaner, horizon, maxKeys), horizon);
       return;

@@ -31,6 +31,7 @@ final class Janitor implements Runnable {
   private final Compactor compactor;
   private final Monitor monitor;
   private final Duration retention;
+  private long compactedSequence;
 
   Janitor(LogStore log, LogCleaner cleaner, Reviver reviver, Monitor monitor, Duration retention) {
     this.compactor =
@@ -99,7 +100,7 @@ final class Janitor implements Runnable {
    */
   private boolean compactWritten(Progress old) {
     Set<StoreKey> buckets = new HashSet<>();
-    long seen = 0;
+    long seen = compactedSequence;
     boolean more = true;
     while (more && buckets.size() < MAX_BUCKETS_HELD) {
       List<Commit> commits =
@@ -114,8 +115,8 @@ final class Janitor implements Runnable {
       more = commits.size() == COMMITS_PER_READ;
     }
     compactor.compact(buckets, old.checkpoint().op(), false);
-    long prunable = seen - 1;
-    inSlices(() -> cleaner.pruneCommits(prunable, SLICE));
+    compactedSequence = seen;
+    inSlices(() -> cleaner.pruneCommits(compactedSequence - 1, SLICE));
     return more;
   }
 

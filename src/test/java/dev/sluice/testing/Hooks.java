@@ -1,5 +1,6 @@
 package dev.sluice.testing;
 
+import dev.sluice.store.LogCleaner;
 import dev.sluice.store.LogWriter;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
@@ -65,6 +66,9 @@ public final class Hooks {
                 throw e.getCause();
               }
               after.getOrDefault(method.getName(), () -> {}).run();
+              if (result instanceof LogCleaner cleaner) {
+                return wrap(LogCleaner.class, cleaner);
+              }
               return result instanceof Optional<?> lease
                       && lease.orElse(null) instanceof LogWriter writer
                   ? Optional.of(wrap(LogWriter.class, writer))
