@@ -3,11 +3,16 @@ package dev.sluice;
 import static java.util.Objects.requireNonNull;
 
 import dev.sluice.config.ConfigText;
+import dev.sluice.config.ServiceConfig;
 import dev.sluice.dev.DevEnvironment;
+import dev.sluice.dev.FileWatch;
+import dev.sluice.dev.ProgressBar;
 import dev.sluice.dev.SampleApp;
+import dev.sluice.plan.Compilation;
 import dev.sluice.plan.PlanCompiler;
 import dev.sluice.replication.ReplicationStatus.State;
 import java.io.IOException;
+import java.io.PrintStream;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -18,9 +23,12 @@ import picocli.CommandLine.Option;
 
 @Command(
     name = "dev",
-    description = "Runs the service on loopback, with private storage and a sample app.")
+    description = "Runs the service on loopback, with private storage and a sample app.",
+    exitCodeOnExecutionException = Failure.CANNOT_START)
 final class DevCommand implements Callable<Integer> {
   private static final Duration PATIENCE = Duration.ofSeconds(15);
+  private static final String KEPT = "The last good sync config stays in use.";
+  private static final Duration TICK = Duration.ofMillis(100);
 
   @Option(
       names = "--source",
@@ -28,13 +36,22 @@ final class DevCommand implements Callable<Integer> {
       description = "Your own database (postgresql://...), in place of the sample app.")
   private @Nullable String source;
 
-  @Option(names = "--sync-config", paramLabel = "FILE", description = "Your own sync config.")
+  @Option(
+      names = "--sync-config",
+      paramLabel = "FILE",
+      description = "Your own sync config, deployed whenever it is saved.")
   private @Nullable Path syncConfig;
 
-  @Option(names = "--user", description = "Whose token to print (default: ${DEFAULT-VALUE}).")
+  @Option(
+      names = "--user",
+      paramLabel = "USER",
+      description = "Whose token to print (default: ${DEFAULT-VALUE}).")
   private String user = SampleApp.USER;
 
-  @Option(names = "--port", description = "The service's port (default: ${DEFAULT-VALUE}).")
+  @Option(
+      names = "--port",
+      paramLabel = "PORT",
+      description = "The service's port (default: ${DEFAULT-VALUE}).")
   private int port = 8080;
 
   @Option(
@@ -45,26 +62,63 @@ final class DevCommand implements Callable<Integer> {
 
   private @Nullable DevEnvironment environment;
   private @Nullable Service service;
+  private @Nullable ProgressBar progress;
 
   @Override
   public Integer call() throws IOException, InterruptedException {
     ConfigText fixed = syncConfig == null ? null : ConfigText.ofFile(syncConfig);
+    if (System.console() != null && !"dumb".equals(System.getenv("TERM"))) {
+      progress = new ProgressBar(System.out);
+      System.setOut(new PrintStream(progress, true, System.out.charset()));
+    }
     Runtime.getRuntime().addShutdownHook(new Thread(this::stop, "shutdown"));
     String instructions;
     Engine engine;
     // Ctrl-C waits for this block, or it would leave a starting Postgres behind.
     synchronized (this) {
       environment = new DevEnvironment(dataDir, source);
-      service = Service.start(environment.prepare(port, fixed), DevEnvironment.ADDRESS);
+      ServiceConfig config = environment.prepare(port, fixed);
+      service = Service.start(config, Role.UNIFIED, DevEnvironment.ADDRESS);
       engine = service.engine();
-      instructions = environment.instructions(port, user);
+      instructions = environment.instructions(config, user);
     }
     if (source == null && engine.store().latestVersion() == 0) {
       deploySample(engine);
     }
     String caveat = awaitSyncConfig(engine);
     System.out.println("\n" + instructions + caveat);
-    return 0;
+    FileWatch watch =
+        syncConfig == null || fixed == null ? null : new FileWatch(syncConfig, fixed.text());
+    while (true) {
+      tick(engine);
+      if (watch != null) {
+        deployIfSaved(watch, engine);
+      }
+    }
+  }
+
+  private void tick(Engine engine) throws InterruptedException {
+    if (progress != null) {
+      progress.show(engine.replicator().status().reads());
+    }
+    Thread.sleep(TICK);
+  }
+
+  private static void deployIfSaved(FileWatch watch, Engine engine) {
+    try {
+      watch.poll().ifPresent(saved -> deploy(saved, engine));
+    } catch (RuntimeException e) {
+      System.out.println(e.getMessage() + " " + KEPT);
+    }
+  }
+
+  private static void deploy(ConfigText saved, Engine engine) {
+    Compilation compiled = PlanCompiler.compile(saved.text(), engine.source().defaultSchema());
+    String report = DiagnosticText.report(saved, compiled.diagnostics());
+    System.out.println("\n" + report + " " + (compiled.plan() == null ? KEPT : "Deploying it."));
+    if (compiled.plan() != null) {
+      engine.deployIfChanged(saved.text(), compiled.plan());
+    }
   }
 
   /** Deployed once, like any other, so that the deploy API stays open for experiments. */
@@ -75,7 +129,7 @@ final class DevCommand implements Callable<Integer> {
   }
 
   /** Waits until the printed commands will work, or returns why they do not yet. */
-  private static String awaitSyncConfig(Engine engine) throws InterruptedException {
+  private String awaitSyncConfig(Engine engine) throws InterruptedException {
     if (engine.store().latestVersion() == 0) {
       return "\nThere is no sync config yet. Deploy one, or start with --sync-config FILE.";
     }
@@ -87,7 +141,7 @@ final class DevCommand implements Callable<Integer> {
       if (Instant.now().isAfter(deadline)) {
         return "\nThe tables are still being read. The sync config goes live when that is done.";
       }
-      Thread.sleep(50);
+      tick(engine);
     }
     return "";
   }

@@ -1,13 +1,10 @@
 package dev.sluice;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.sluice.config.ConfigException;
 import dev.sluice.config.PostgresServer;
 import dev.sluice.config.ServiceConfig;
 import dev.sluice.config.ServiceConfig.FixedSyncConfig;
 import dev.sluice.plan.Compilation;
-import dev.sluice.plan.Diagnostic;
 import dev.sluice.plan.PlanCompiler;
 import dev.sluice.plan.SyncPlan;
 import dev.sluice.replication.Deployments;
@@ -32,13 +29,13 @@ record Engine(
     implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Engine.class);
 
-  static Engine start(ServiceConfig config) {
-    PostgresServer server = config.source().server();
-    var source = new PostgresSource(server, server.maxPoolSize());
-    FixedSyncConfig fixed = config.syncConfig();
+  static Engine start(ServiceConfig config, Role role) {
+    Source source = source(config);
+    // An API process that restarts with an older file must not undo a deploy.
+    FixedSyncConfig fixed = role.replicates() ? config.syncConfig() : null;
     Optional<SyncPlan> plan = fixed == null ? Optional.empty() : compile(fixed, source);
 
-    PostgresStore store = openStore(config);
+    PostgresStore store = openStore(config, config.migrate());
     var deployments = new Deployments(store, store);
     var engine =
         new Engine(
@@ -50,9 +47,20 @@ record Engine(
     if (fixed != null) {
       plan.ifPresent(compiled -> engine.deployIfChanged(fixed.content().text(), compiled));
     }
-    engine.replicator.start();
-    engine.sync.start();
+    if (role.replicates()) {
+      engine.replicator.start();
+    } else {
+      engine.replicator.standBy();
+    }
+    if (role.servesApi()) {
+      engine.sync.start();
+    }
     return engine;
+  }
+
+  static PostgresSource source(ServiceConfig config) {
+    PostgresServer server = config.source().server();
+    return new PostgresSource(server, server.maxPoolSize());
   }
 
   private static Optional<SyncPlan> compile(FixedSyncConfig fixed, Source source) {
@@ -63,10 +71,8 @@ record Engine(
       return Optional.of(compiled.plan());
     }
     String errors =
-        compiled.diagnostics().stream()
-            .filter(Diagnostic::fatal)
-            .map(Diagnostic::message)
-            .collect(joining("\n  ", "The sync config in " + origin + " is invalid:\n  ", ""));
+        "The sync config has errors.\n\n"
+            + DiagnosticText.report(fixed.content(), compiled.diagnostics());
     if (fixed.exitOnError()) {
       throw new ConfigException(errors);
     }
@@ -74,10 +80,10 @@ record Engine(
     return Optional.empty();
   }
 
-  private static PostgresStore openStore(ServiceConfig config) {
+  static PostgresStore openStore(ServiceConfig config, boolean migrate) {
     PostgresServer server = config.storage();
     try {
-      return PostgresStore.open(server, server.maxPoolSize(), config.migrate());
+      return PostgresStore.open(server, server.maxPoolSize(), migrate);
     } catch (RuntimeException e) {
       throw new ConfigException(
           "The storage database %s cannot be used: %s"
@@ -85,7 +91,7 @@ record Engine(
     }
   }
 
-  private void deployIfChanged(String content, SyncPlan plan) {
+  void deployIfChanged(String content, SyncPlan plan) {
     if (!store.find(store.latestVersion()).map(StoredPlan::content).equals(Optional.of(content))) {
       deployments.deploy(content, plan);
     }

@@ -1,6 +1,7 @@
 package dev.sluice;
 
 import dev.sluice.config.ServiceConfig;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
@@ -8,24 +9,36 @@ import org.springframework.boot.availability.AvailabilityChangeEvent;
 import org.springframework.boot.availability.ReadinessState;
 import org.springframework.context.ConfigurableApplicationContext;
 
-/** A running service: the engine, with the web server in front of it. */
-record Service(Engine engine, ConfigurableApplicationContext web) implements AutoCloseable {
+/** A running service: the engine, with a web server in front of it if there is a route to serve. */
+record Service(
+    Engine engine, Optional<ConfigurableApplicationContext> web, Optional<ProbeFiles> probeFiles)
+    implements AutoCloseable {
   /**
    * Starts the engine and the web server side by side, each taking about as long as the other.
    *
    * @param address where to listen, or null for every interface
    */
-  static Service start(ServiceConfig config, @Nullable String address) {
+  static Service start(ServiceConfig config, Role role, @Nullable String address) {
     Logging.configure(config.logging());
     var log = LoggerFactory.getLogger(Service.class);
     config.warnings().forEach(log::warn);
+    Optional<ProbeFiles> probeFiles =
+        config.probes().files() ? Optional.of(new ProbeFiles()) : Optional.empty();
     CompletableFuture<Engine> engine =
         CompletableFuture.supplyAsync(
-            () -> Engine.start(config), Thread.ofPlatform().name("start-up")::start);
+            () -> Engine.start(config, role), Thread.ofPlatform().name("start-up")::start);
     try {
-      var web = WebServer.start(config, address, engine::join);
-      log.info("Listening on port {}, with source {}", config.port(), config.source().server());
-      return new Service(engine.join(), web);
+      Optional<ConfigurableApplicationContext> web =
+          role.servesApi() || role.servesProbes(config)
+              ? Optional.of(WebServer.start(config, role, address, engine::join))
+              : Optional.empty();
+      var service = new Service(engine.join(), web, probeFiles);
+      probeFiles.ifPresent(ProbeFiles::started);
+      log.info(
+          "{}, with source {}",
+          web.isPresent() ? "Listening on port " + config.port() : "Started",
+          config.source().server());
+      return service;
     } catch (RuntimeException e) {
       // The engine may have taken the lease, which the next start should not have to wait out.
       engine.thenAccept(Engine::close).exceptionally(_ -> null).join();
@@ -36,9 +49,11 @@ record Service(Engine engine, ConfigurableApplicationContext web) implements Aut
   /** Ends the streams first, because the web server would wait for them. */
   @Override
   public void close() {
-    AvailabilityChangeEvent.publish(web, ReadinessState.REFUSING_TRAFFIC);
+    probeFiles.ifPresent(ProbeFiles::close);
+    web.ifPresent(
+        context -> AvailabilityChangeEvent.publish(context, ReadinessState.REFUSING_TRAFFIC));
     engine.close();
-    web.close();
+    web.ifPresent(ConfigurableApplicationContext::close);
     LoggerFactory.getLogger(Service.class).info("Stopped");
   }
 }

@@ -8,23 +8,31 @@ import picocli.CommandLine.ScopeType;
 @Command(
     name = "sluice",
     description = "Keeps the right part of a Postgres database on every device.",
-    subcommands = {StartCommand.class, DevCommand.class},
+    subcommands = {
+      DevCommand.class,
+      StartCommand.class,
+      ValidateCommand.class,
+      TokenCommand.class,
+      TestConnectionCommand.class,
+      MigrateCommand.class,
+      CompactCommand.class,
+      TeardownCommand.class
+    },
+    footer = "%nExit codes: 0 done, 1 failed, 2 wrong usage, 150 the service could not start.",
+    sortOptions = false,
     mixinStandardHelpOptions = true,
     versionProvider = Sluice.Version.class,
     scope = ScopeType.INHERIT)
 public final class Sluice {
   private Sluice() {}
 
-  /** A command that has started returns, and the web server's threads keep the process alive. */
   public static void main(String[] arguments) {
-    int exitCode =
+    System.exit(
         new CommandLine(new Sluice())
             .setExpandAtFiles(false)
-            .setExecutionExceptionHandler((failure, _, _) -> FailedStart.report(failure))
-            .execute(arguments);
-    if (exitCode != 0) {
-      System.exit(exitCode);
-    }
+            .setCaseInsensitiveEnumValuesAllowed(true)
+            .setExecutionExceptionHandler((failure, command, _) -> Failure.report(failure, command))
+            .execute(arguments));
   }
 
   static final class Version implements CommandLine.IVersionProvider {

@@ -87,6 +87,14 @@ final class WebConfiguration {
   }
 
   @Bean
+  FilterRegistrationBean<ClosedRoutes> closedRoutes(Role role, ServiceConfig config) {
+    var registration =
+        new FilterRegistrationBean<>(new ClosedRoutes(role.servesApi(), role.servesProbes(config)));
+    registration.setOrder(Ordered.HIGHEST_PRECEDENCE + 1);
+    return registration;
+  }
+
+  @Bean
   ServletRegistrationBean<SyncServlet> syncStream(Engine engine, ServiceConfig config) {
     var servlet = new SyncServlet(engine.sync(), config.clientTokens());
     var registration = new ServletRegistrationBean<>(servlet, "/sync/stream");

@@ -22,7 +22,7 @@ final class WebServer {
 
   /** Asks for the engine only when the first bean needs it, since that may block. */
   static ConfigurableApplicationContext start(
-      ServiceConfig config, @Nullable String address, Supplier<Engine> engine) {
+      ServiceConfig config, Role role, @Nullable String address, Supplier<Engine> engine) {
     var application = new SpringApplication(WebConfiguration.class);
     application.setWebApplicationType(WebApplicationType.SERVLET);
     application.setEnvironment(new FixedEnvironment(properties(config, address)));
@@ -31,6 +31,7 @@ final class WebServer {
     ApplicationContextInitializer<GenericApplicationContext> beans =
         context -> {
           context.registerBean(ServiceConfig.class, () -> config);
+          context.registerBean(Role.class, () -> role);
           context.registerBean(Engine.class, engine, bean -> bean.setDestroyMethodName(""));
         };
     application.setInitializers(List.of(beans));

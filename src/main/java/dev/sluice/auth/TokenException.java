@@ -8,7 +8,8 @@ public final class TokenException extends RuntimeException {
     EXPIRED("PSYNC_S2103"),
     LIVES_TOO_LONG("PSYNC_S2104"),
     WRONG_AUDIENCE("PSYNC_S2105"),
-    MISSING("PSYNC_S2106");
+    MISSING("PSYNC_S2106"),
+    KEYS_UNREADABLE("PSYNC_S2204");
 
     private final String code;
 
@@ -26,6 +27,10 @@ public final class TokenException extends RuntimeException {
 
   static TokenException invalid(String message) {
     return new TokenException(Reason.INVALID, message);
+  }
+
+  static TokenException malformed() {
+    return invalid("Token is not a well-formed JWT. Check the token format.");
   }
 
   public String code() {

@@ -2,14 +2,19 @@ package dev.sluice.auth;
 
 import com.nimbusds.jose.JOSEException;
 import com.nimbusds.jose.JWSAlgorithm;
+import com.nimbusds.jose.JWSHeader;
 import com.nimbusds.jose.JWSObject;
 import com.nimbusds.jose.JWSVerifier;
+import com.nimbusds.jose.Payload;
 import com.nimbusds.jose.crypto.ECDSAVerifier;
+import com.nimbusds.jose.crypto.MACSigner;
 import com.nimbusds.jose.crypto.MACVerifier;
 import com.nimbusds.jose.crypto.RSASSAVerifier;
 import com.nimbusds.jose.jwk.Curve;
 import com.nimbusds.jose.jwk.ECKey;
 import com.nimbusds.jose.jwk.JWK;
+import com.nimbusds.jose.jwk.KeyOperation;
+import com.nimbusds.jose.jwk.KeyUse;
 import com.nimbusds.jose.jwk.OctetKeyPair;
 import com.nimbusds.jose.jwk.OctetSequenceKey;
 import com.nimbusds.jose.jwk.RSAKey;
@@ -24,14 +29,11 @@ import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
-/** A configured key, with the algorithms that it may be used for. */
+/** A trusted key, with the algorithms that it may be used for. */
 final class VerificationKey {
-  private static final Logger log = LoggerFactory.getLogger(VerificationKey.class);
-
   private static final int STRONG_SECRET_BYTES = 32;
   private static final int SMALLEST_HMAC_BLOCK_BYTES = 64;
 
@@ -43,13 +45,13 @@ final class VerificationKey {
     boolean passes(JWSObject token) throws JOSEException, GeneralSecurityException;
   }
 
-  private final @Nullable String id;
+  private final JWK key;
   private final List<JWSAlgorithm> algorithms;
   private final SignatureCheck check;
 
   private VerificationKey(JWK key, List<JWSAlgorithm> possible, SignatureCheck check)
       throws InvalidKeySpecException {
-    this.id = key.getKeyID();
+    this.key = key;
     this.check = check;
     this.algorithms =
         key.getAlgorithm() == null
@@ -69,7 +71,7 @@ final class VerificationKey {
     String name = "key " + number + (jwk.get("kid") == null ? "" : " (kid " + jwk.get("kid") + ")");
     try {
       return switch (JWK.parse(jwk)) {
-        case OctetSequenceKey key -> hmac(key, name);
+        case OctetSequenceKey key -> hmac(key);
         case RSAKey key -> rsa(key);
         case ECKey key -> ecdsa(key);
         case OctetKeyPair key -> eddsa(key);
@@ -81,8 +83,43 @@ final class VerificationKey {
     }
   }
 
+  /** Empty unless it is a usable public key for signatures. A published secret is no secret. */
+  static Optional<VerificationKey> published(Map<String, Object> jwk) {
+    try {
+      return Optional.of(parse(jwk, 1)).filter(parsed -> !parsed.isSecret() && parsed.mayVerify());
+    } catch (IllegalArgumentException _) {
+      return Optional.empty();
+    }
+  }
+
+  private boolean mayVerify() {
+    return (key.getKeyUse() == null || key.getKeyUse().equals(KeyUse.SIGNATURE))
+        && (key.getKeyOperations() == null || key.getKeyOperations().contains(KeyOperation.VERIFY));
+  }
+
   @Nullable String id() {
-    return id;
+    return key.getKeyID();
+  }
+
+  boolean isSecret() {
+    return key instanceof OctetSequenceKey;
+  }
+
+  boolean isShortSecret() {
+    return key instanceof OctetSequenceKey secret
+        && secret.toByteArray().length < STRONG_SECRET_BYTES;
+  }
+
+  /** Only a secret can sign. */
+  String sign(Map<String, Object> claims) {
+    var header = new JWSHeader.Builder(algorithms.getFirst()).keyID(id()).build();
+    var token = new JWSObject(header, new Payload(claims));
+    try {
+      token.sign(new MACSigner(padded(key.toOctetSequenceKey())));
+    } catch (JOSEException e) {
+      throw new IllegalStateException(e);
+    }
+    return token.serialize();
   }
 
   boolean allows(JWSAlgorithm algorithm) {
@@ -91,28 +128,30 @@ final class VerificationKey {
 
   boolean signed(JWSObject token) {
     try {
-      return check.passes(token);
+      return allows(token.getHeader().getAlgorithm()) && check.passes(token);
     } catch (JOSEException | GeneralSecurityException malformedSignature) {
       return false;
     }
   }
 
-  private static VerificationKey hmac(OctetSequenceKey key, String name)
+  private static VerificationKey hmac(OctetSequenceKey key)
       throws JOSEException, InvalidKeySpecException {
-    byte[] secret = key.toByteArray();
-    if (secret.length == 0) {
+    if (key.toByteArray().length == 0) {
       throw new InvalidKeySpecException("its secret k is empty");
     }
-    if (secret.length < STRONG_SECRET_BYTES) {
-      log.warn("Client token {} has a short secret. Use at least 32 random bytes.", name);
-    }
-    // Nimbus refuses short secrets, which PowerSync accepts. HMAC itself pads a secret with zeros
-    // to the block size (RFC 2104), so doing that here changes no signature.
-    byte[] padded = Arrays.copyOf(secret, Math.max(secret.length, SMALLEST_HMAC_BLOCK_BYTES));
     return new VerificationKey(
         key,
         List.of(JWSAlgorithm.HS256, JWSAlgorithm.HS384, JWSAlgorithm.HS512),
-        through(new MACVerifier(padded)));
+        through(new MACVerifier(padded(key))));
+  }
+
+  /**
+   * Nimbus refuses short secrets, which PowerSync accepts. HMAC itself pads a secret with zeros to
+   * the block size (RFC 2104), so doing that here changes no signature.
+   */
+  private static byte[] padded(OctetSequenceKey key) {
+    byte[] secret = key.toByteArray();
+    return Arrays.copyOf(secret, Math.max(secret.length, SMALLEST_HMAC_BLOCK_BYTES));
   }
 
   private static VerificationKey rsa(RSAKey key) throws JOSEException, InvalidKeySpecException {

@@ -1,5 +1,6 @@
 package dev.sluice.config;
 
+import dev.sluice.auth.RejectedAddresses;
 import dev.sluice.plan.NearestName;
 import java.math.BigDecimal;
 import java.util.HashMap;
@@ -102,6 +103,14 @@ final class ConfigDocument {
       throw error(path, "must be at least 1.");
     }
     return Objects.requireNonNullElse(value, byDefault);
+  }
+
+  RejectedAddresses addresses(String path, List<String> ranges) {
+    try {
+      return new RejectedAddresses(ranges);
+    } catch (IllegalArgumentException e) {
+      throw error(path, "has a bad entry. " + e.getMessage());
+    }
   }
 
   ConfigException error(String path, String predicate) {

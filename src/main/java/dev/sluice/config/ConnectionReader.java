@@ -29,9 +29,6 @@ final class ConnectionReader {
   }
 
   PostgresServer read() {
-    if (keys.rejectIpRanges() != null && !keys.rejectIpRanges().isEmpty()) {
-      throw error("reject_ip_ranges", "is not supported yet. Remove it, and use a firewall.");
-    }
     PostgresUri uri = uri();
     require(PGProperty.PG_HOST, "hostname", keys.hostname(), uri.host());
     require(PGProperty.PG_DBNAME, "database", keys.database(), uri.database());
@@ -43,8 +40,18 @@ final class ConnectionReader {
     put(PGProperty.APPLICATION_NAME, "sluice");
     put(PGProperty.TCP_KEEP_ALIVE, true);
     readTls(uri);
+    readRejectedAddresses();
     return new PostgresServer(
         properties, document.positive(path + "max_pool_size", keys.maxPoolSize(), 8));
+  }
+
+  private void readRejectedAddresses() {
+    List<String> ranges = keys.rejectIpRanges();
+    if (ranges != null && !ranges.isEmpty()) {
+      document.addresses(path + "reject_ip_ranges", ranges);
+      put(PGProperty.SOCKET_FACTORY, GuardedSockets.class.getName());
+      put(GuardedSockets.RANGES, String.join(",", ranges));
+    }
   }
 
   private PostgresUri uri() {

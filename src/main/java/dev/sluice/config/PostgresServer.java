@@ -22,6 +22,10 @@ public final class PostgresServer implements Supplier<PGSimpleDataSource> {
     return source;
   }
 
+  String host() {
+    return properties.getOrDefault(PGProperty.PG_HOST, "");
+  }
+
   public int maxPoolSize() {
     return maxPoolSize;
   }

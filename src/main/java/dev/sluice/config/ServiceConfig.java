@@ -2,6 +2,7 @@ package dev.sluice.config;
 
 import dev.sluice.auth.AdminTokens;
 import dev.sluice.auth.ClientTokens;
+import dev.sluice.auth.Issuer;
 import dev.sluice.sync.SyncLimits;
 import java.util.List;
 import java.util.Map;
@@ -20,9 +21,10 @@ public record ServiceConfig(
     PostgresServer storage,
     boolean migrate,
     @Nullable FixedSyncConfig syncConfig,
-    ClientTokens clientTokens,
+    List<Issuer> issuers,
     AdminTokens adminTokens,
     SyncLimits limits,
+    ProbeSettings probes,
     LogSettings logging,
     List<String> warnings) {
 
@@ -32,7 +34,20 @@ public record ServiceConfig(
   /** A sync config that comes with the service's configuration. */
   public record FixedSyncConfig(ConfigText content, boolean exitOnError) {}
 
+  public record ProbeSettings(boolean files, HttpProbes http) {}
+
+  public enum HttpProbes {
+    ALWAYS,
+    /** In a process that serves clients. */
+    BESIDE_API,
+    NEVER
+  }
+
   public record LogSettings(LogLevel level, boolean json) {}
+
+  public ClientTokens clientTokens() {
+    return new ClientTokens(issuers);
+  }
 
   /**
    * Reads a configuration.

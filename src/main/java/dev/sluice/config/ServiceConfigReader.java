@@ -3,11 +3,11 @@ package dev.sluice.config;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.auth.AdminTokens;
-import dev.sluice.auth.ClientTokens;
 import dev.sluice.config.ServiceConfig.FixedSyncConfig;
+import dev.sluice.config.ServiceConfig.HttpProbes;
 import dev.sluice.config.ServiceConfig.LogSettings;
+import dev.sluice.config.ServiceConfig.ProbeSettings;
 import dev.sluice.config.ServiceConfig.SourceSettings;
-import dev.sluice.config.ServiceFile.ClientAuth;
 import dev.sluice.config.ServiceFile.Connection;
 import dev.sluice.sync.SyncLimits;
 import java.util.ArrayList;
@@ -60,9 +60,10 @@ final class ServiceConfigReader {
         new ConnectionReader(document, "storage", file.storage(), warnings).read(),
         !file.migrations().disableAutoMigration(),
         syncConfig(syncConfigOverride),
-        clientTokens(file.clientAuth()),
+        new ClientAuthReader(document, file.clientAuth(), warnings).read(source.server().host()),
         adminTokens(),
         limits(file.api().parameters()),
+        probes(file.healthcheck().probes()),
         logging(file.system().logging()),
         List.copyOf(warnings));
   }
@@ -116,30 +117,6 @@ final class ServiceConfigReader {
     return ConfigText.ofFile(text.folder().resolve(section.path()));
   }
 
-  private ClientTokens clientTokens(ClientAuth auth) {
-    refuseKeySource(auth.jwksUri() != null && !auth.jwksUri().equals(List.of()), "jwks_uri");
-    refuseKeySource(auth.supabase(), "supabase");
-    refuseKeySource(auth.supabaseJwtSecret() != null, "supabase_jwt_secret");
-    if (auth.jwks().keys().isEmpty() || auth.audience().isEmpty()) {
-      warnings.add(
-          document.sentence(
-              "client_auth", "needs both audience and jwks.keys, or every client is refused."));
-    }
-    try {
-      return new ClientTokens(auth.jwks().keys(), auth.audience());
-    } catch (IllegalArgumentException e) {
-      throw document.error("client_auth.jwks.keys", "has a bad key. " + e.getMessage());
-    }
-  }
-
-  private void refuseKeySource(boolean used, String key) {
-    if (used) {
-      throw document.error(
-          "client_auth." + key,
-          "is not supported yet. Remove it, and put the keys under client_auth.jwks.keys.");
-    }
-  }
-
   private AdminTokens adminTokens() {
     List<String> tokens = file.api().tokens();
     for (int i = 0; i < tokens.size(); i++) {
@@ -166,6 +143,13 @@ final class ServiceConfigReader {
             path + "parameter_query_results",
             given.maxParameterQueryResults(),
             defaults.maxLookupResults()));
+  }
+
+  private static ProbeSettings probes(ServiceFile.@Nullable Probes given) {
+    return given == null || given.useLegacy()
+        ? new ProbeSettings(true, HttpProbes.BESIDE_API)
+        : new ProbeSettings(
+            given.useFilesystem(), given.useHttp() ? HttpProbes.ALWAYS : HttpProbes.NEVER);
   }
 
   private LogSettings logging(ServiceFile.Logging given) {
@@ -196,10 +180,6 @@ final class ServiceConfigReader {
         file.telemetry().prometheusPort() != null,
         "telemetry.prometheus_port",
         "no metrics are served");
-    var probes = file.healthcheck().probes();
-    String httpOnly = "no probe files are written; use /probes/liveness and /probes/readiness";
-    warnIf(probes.useFilesystem(), "healthcheck.probes.use_filesystem", httpOnly);
-    warnIf(probes.useLegacy(), "healthcheck.probes.use_legacy", httpOnly);
     warnIf(
         file.api().parameters().maxDataFetchConcurrency() != null,
         "api.parameters.max_data_fetch_concurrency",

@@ -28,7 +28,7 @@ record ServiceFile(
       client_auth: { audience: [], jwks: { keys: [] } }
       api: { tokens: [], parameters: {} }
       telemetry: {}
-      healthcheck: { probes: {} }
+      healthcheck: {}
       migrations: {}
       system: { logging: { level: info } }
       """;
@@ -88,7 +88,7 @@ record ServiceFile(
       boolean disableTelemetrySharing,
       @Nullable String internalServiceEndpoint) {}
 
-  record Healthcheck(Probes probes) {}
+  record Healthcheck(@Nullable Probes probes) {}
 
   record Probes(boolean useHttp, boolean useFilesystem, boolean useLegacy) {}
 

@@ -1,11 +1,13 @@
 package dev.sluice.dev;
 
+import dev.sluice.auth.TokenSigner;
 import dev.sluice.config.ConfigException;
 import dev.sluice.config.ConfigText;
 import dev.sluice.config.ServiceConfig;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -69,6 +71,7 @@ public final class DevEnvironment implements AutoCloseable {
                 Map.of(
                     "audience", List.of(DevState.AUDIENCE),
                     "jwks", Map.of("keys", List.of(state.jwk()))),
+            "healthcheck", Map.of("probes", Map.of("use_http", true)),
             "api", Map.of("tokens", List.of(state.adminToken())));
     String json = JsonMapper.shared().writeValueAsString(file);
     var config =
@@ -98,8 +101,12 @@ public final class DevEnvironment implements AutoCloseable {
   }
 
   /** What to try next, as commands for a POSIX shell. */
-  public String instructions(int port, String user) {
-    String url = "http://" + ADDRESS + ":" + port;
+  public String instructions(ServiceConfig config, String user) {
+    String url = "http://" + ADDRESS + ":" + config.port();
+    String token =
+        TokenSigner.find(config.issuers(), null)
+            .orElseThrow()
+            .sign(user, Duration.ofDays(1), Map.of());
     return """
     Sluice is running at %s. Ctrl-C stops it.
 
@@ -114,7 +121,7 @@ public final class DevEnvironment implements AutoCloseable {
             url,
             user,
             url,
-            quoted("Authorization: Bearer " + state.token(user)),
+            quoted("Authorization: Bearer " + token),
             ownSource == null ? howToChangeRow() : howToDropSlot(ownSource),
             folder,
             DevState.FILE);

@@ -2,21 +2,13 @@ package dev.sluice.dev;
 
 import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 
-import com.nimbusds.jose.JOSEException;
-import com.nimbusds.jose.JWSAlgorithm;
-import com.nimbusds.jose.JWSHeader;
-import com.nimbusds.jose.crypto.MACSigner;
 import com.nimbusds.jose.util.Base64URL;
-import com.nimbusds.jwt.JWTClaimsSet;
-import com.nimbusds.jwt.SignedJWT;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.SecureRandom;
-import java.time.Duration;
-import java.time.Instant;
 import java.util.HexFormat;
 import java.util.Map;
 import tools.jackson.databind.json.JsonMapper;
@@ -28,7 +20,6 @@ record DevState(
   static final String AUDIENCE = "sluice-dev";
 
   private static final String KEY_ID = "dev";
-  private static final Duration TOKEN_LIFETIME = Duration.ofHours(24);
 
   static DevState loadOrCreate(Path folder) throws IOException {
     Path file = folder.resolve(FILE);
@@ -56,24 +47,6 @@ record DevState(
   Map<String, String> jwk() {
     String key = Base64URL.encode(jwtSecret).toString();
     return Map.of("kty", "oct", "alg", "HS256", "kid", KEY_ID, "k", key);
-  }
-
-  String token(String user) {
-    Instant now = Instant.now();
-    var claims =
-        new JWTClaimsSet.Builder()
-            .subject(user)
-            .audience(AUDIENCE)
-            .claim("iat", now.getEpochSecond())
-            .claim("exp", now.plus(TOKEN_LIFETIME).getEpochSecond());
-    var header = new JWSHeader.Builder(JWSAlgorithm.HS256).keyID(KEY_ID);
-    var token = new SignedJWT(header.build(), claims.build());
-    try {
-      token.sign(new MACSigner(jwtSecret));
-    } catch (JOSEException e) {
-      throw new IllegalStateException("The jwtSecret in " + FILE + " needs 32 characters.", e);
-    }
-    return token.serialize();
   }
 
   private static int bind(int port) throws IOException {

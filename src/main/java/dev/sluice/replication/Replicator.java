@@ -46,13 +46,22 @@ public final class Replicator implements AutoCloseable {
     this.source = source;
     this.log = log;
     this.deployments = deployments;
-    this.slot = slotPrefix + log.installationId();
+    this.slot = slotName(slotPrefix, log.installationId());
     this.tuning = tuning;
   }
 
   /** Returns at once. */
   public void start() {
     thread.start();
+  }
+
+  /** In place of {@link #start}, for a process that leaves replication to others. */
+  public void standBy() {
+    monitor.standBy();
+  }
+
+  public static String slotName(String prefix, String installationId) {
+    return prefix + installationId;
   }
 
   public ReplicationStatus status() {

@@ -71,7 +71,7 @@ final class Entitlements {
       for (StoredFamily family : deployment.storedFamilies(bucket.family())) {
         buckets.put(
             StoreKey.of(family.id(), bucket.key().json()),
-            new Grant(name(family, bucket.key()), bucket.priority(), bucket.reasons()));
+            new Grant(BucketNames.of(log.installationId(), family, bucket.key()), bucket.priority(), bucket.reasons()));
       }
     }
     return new Entitlement(buckets, resolution.streams(), lookups.keysRead);
@@ -85,11 +85,6 @@ final class Entitlements {
     return deployments
         .find(checkpoint.layout())
         .orElseThrow(() -> new BehindHorizonException(checkpoint.op()));
-  }
-
-  /** With the installation in it, a position from another store never applies to this one. */
-  private String name(StoredFamily family, Key key) {
-    return log.installationId() + "." + family.id() + "#" + family.name() + key;
   }
 
   private static ApiException pastLimit(String description) {

@@ -4,7 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.sluice.config.ServiceConfig.HttpProbes;
 import dev.sluice.config.ServiceConfig.LogSettings;
+import dev.sluice.config.ServiceConfig.ProbeSettings;
 import dev.sluice.sync.SyncLimits;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -124,11 +126,11 @@ class ServiceConfigTest {
     assertThat(config.adminTokens().accepts("Bearer admin")).isTrue();
     assertThat(config.limits()).isEqualTo(new SyncLimits(1, 2, 3));
     assertThat(config.migrate()).isFalse();
+    assertThat(config.probes()).isEqualTo(new ProbeSettings(true, HttpProbes.ALWAYS));
     assertThat(config.logging()).isEqualTo(new LogSettings(LogLevel.DEBUG, true));
     assertThat(config.warnings())
         .map(warning -> warning.replaceAll(".*\\.(\\w+) has no effect.*", "$1"))
-        .containsExactly(
-            "debug_api", "prometheus_port", "use_filesystem", "max_data_fetch_concurrency");
+        .containsExactly("debug_api", "prometheus_port", "max_data_fetch_concurrency");
   }
 
   @Test
@@ -190,9 +192,9 @@ class ServiceConfigTest {
           port: !env PS_SECRET::number                  | port reads the variable        | not a number
           port: !env PS_SECRET::boolean                 | port reads the variable        | not a boolean
           port: !env PS_PORT::int                       | port asks for ::int            | ::number
-          client_auth: { jwks_uri: 'https://a.test' }   | client_auth.jwks_uri           | not supported yet
-          client_auth: { supabase: true }               | client_auth.supabase           | not supported yet
-          client_auth: { supabase_jwt_secret: hunter2 } | client_auth.supabase_jwt       | not supported yet
+          client_auth: { jwks_uri: 'file:/hunter2' }    | client_auth.jwks_uri must be   | https URL
+          client_auth: { jwks_uri: [{ a: b }] }         | client_auth.jwks_uri must be   | https URL
+          client_auth: { jwks_reject_ip_ranges: [lan] } | client_auth.jwks_reject_ip     | 10.0.0.0/8
           client_auth: { jwks: { keys: [{ k: hunter2 }] } } | client_auth.jwks.keys      | bad key
           sync_config: { path: a, content: b }          | sync_config has both           | only one
           system: { logging: { level: loud } }          | system.logging.level must be   | warn
@@ -220,7 +222,7 @@ class ServiceConfigTest {
           uri: 'postgresql://u@db/x', sslmode: verify-ca     | cacert is missing
           uri: 'postgresql://u@db/x', cacert: /etc/ca.pem    | cacert must be unencrypted PEM text
           uri: 'postgresql://u@db/x', client_private_key: hunter2 | client_certificate and client_private_key
-          uri: 'postgresql://u@db/x', reject_ip_ranges: [local]   | reject_ip_ranges is not supported yet
+          uri: 'postgresql://u@db/x', reject_ip_ranges: [10/8]    | reject_ip_ranges has a bad entry
           """)
   void refusesConnection(String keys, String message) {
     assertThatThrownBy(() -> read(SOURCE + "storage: { " + keys + " }"))

@@ -1,6 +1,7 @@
 package dev.sluice.source.postgres;
 
 import dev.sluice.source.SourceException;
+import java.io.IOException;
 import java.sql.SQLException;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -67,6 +68,10 @@ final class PostgresException extends SourceException {
     // The pool wraps the failure of its last attempt in a timeout.
     if (!(error instanceof PSQLException) && error.getCause() instanceof SQLException cause) {
       return reason(cause);
+    }
+    // The driver says only that the attempt failed, for an unknown host as for a rejected address.
+    if (error.getCause() instanceof IOException cause) {
+      return error.getMessage() + " " + cause;
     }
     ServerErrorMessage fromServer =
         error instanceof PSQLException driver ? driver.getServerErrorMessage() : null;

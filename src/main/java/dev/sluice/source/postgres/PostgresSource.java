@@ -27,6 +27,8 @@ import org.postgresql.ds.PGSimpleDataSource;
 
 /** A Postgres database. It connects when first used. */
 public final class PostgresSource implements Source {
+  public static final String DEFAULT_SCHEMA = "public";
+
   /** The name that existing PowerSync set-ups already have. */
   static final String PUBLICATION = "powersync";
 
@@ -54,7 +56,7 @@ public final class PostgresSource implements Source {
 
   @Override
   public String defaultSchema() {
-    return "public";
+    return DEFAULT_SCHEMA;
   }
 
   @Override
@@ -102,6 +104,11 @@ public final class PostgresSource implements Source {
   @Override
   public long createSlot(String slot) {
     return slots.create(slot);
+  }
+
+  /** Returns whether there was such a slot. */
+  public boolean dropSlot(String slot) {
+    return slots.drop(slot);
   }
 
   @Override

@@ -36,6 +36,9 @@ final class Slots {
       FROM pg_replication_slots WHERE slot_name = ?
       """;
 
+  private static final String DROP =
+      "SELECT pg_drop_replication_slot(slot_name) FROM pg_replication_slots WHERE slot_name = ?";
+
   private final Connections connections;
 
   /**
@@ -98,10 +101,7 @@ final class Slots {
   long create(String slot) {
     endReader(slot);
     try (Session session = connections.openReplication()) {
-      session.query(
-          "SELECT pg_drop_replication_slot(slot_name) FROM pg_replication_slots WHERE slot_name = ?",
-          _ -> true,
-          slot);
+      session.query(DROP, _ -> true, slot);
       olderThanPublication.remove(slot);
       String command =
           "CREATE_REPLICATION_SLOT "
@@ -117,6 +117,14 @@ final class Slots {
             e);
       }
       throw e;
+    }
+  }
+
+  boolean drop(String slot) {
+    // A pool would answer a refused login only after its timeout.
+    try (Session session = connections.openUnpooled()) {
+      endReader(slot);
+      return !session.query(DROP, _ -> true, slot).isEmpty();
     }
   }
 

@@ -31,6 +31,9 @@ final class Lease implements AutoCloseable {
       """
           .formatted(AVAILABLE);
 
+  /** Tells whether the lease is free, and keeps it so until the transaction ends. */
+  static final String LOCK = "SELECT " + AVAILABLE + " FROM sluice.lease WHERE id = 1 FOR UPDATE";
+
   private static final String END_STUCK_WRITERS =
       """
       SELECT pg_terminate_backend(pid) FROM pg_stat_activity

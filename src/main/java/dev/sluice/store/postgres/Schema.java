@@ -18,9 +18,17 @@ final class Schema {
   private Schema() {}
 
   static void prepare(Connections connections, boolean migrate) {
-    int found = storedVersion(connections.direct("schema", Connections.SHORT_TIMEOUT));
+    if (needsMigration(connections, migrate)) {
+      migrate(connections.direct("migration", MIGRATION_TIMEOUT));
+    }
+  }
+
+  /** Throws if the schema can neither be used nor be brought up to date. */
+  static boolean needsMigration(Connections connections, boolean migrate) {
+    PGSimpleDataSource database = connections.direct("schema", Connections.SHORT_TIMEOUT);
+    int found = storedVersion(database);
     if (found == VERSION) {
-      return;
+      return false;
     }
     if (found > VERSION) {
       throw new StoreUnavailableException(
@@ -30,15 +38,16 @@ final class Schema {
     }
     if (!migrate) {
       throw new StoreUnavailableException(
-          "The storage schema is at version %d, and this Sluice needs version %d. Start once without"
+          "The storage schema is at version %d, and this Sluice needs version %d."
                   .formatted(found, VERSION)
-              + " migrations.disable_auto_migration to upgrade it.",
+              + " Run `sluice migrate up`, or start without migrations.disable_auto_migration.",
           null);
     }
-    migrate(connections.direct("migration", MIGRATION_TIMEOUT));
+    checkMayCreate(database);
+    return true;
   }
 
-  private static int storedVersion(PGSimpleDataSource database) {
+  static int storedVersion(PGSimpleDataSource database) {
     try {
       return JdbcClient.create(database)
           .sql("SELECT coalesce(max(version::int), 0) FROM sluice.flyway_schema_history")
@@ -58,7 +67,6 @@ final class Schema {
   }
 
   private static void migrate(PGSimpleDataSource database) {
-    checkMayCreate(database);
     try {
       Flyway.configure(Schema.class.getClassLoader())
           .dataSource(database)

@@ -1,5 +1,6 @@
 package dev.sluice.store.postgres;
 
+import java.io.IOException;
 import java.sql.SQLException;
 import java.util.Optional;
 
@@ -22,7 +23,10 @@ enum SqlState {
 
   /** What the driver said, without the wrapping of the libraries above it. */
   static String message(Throwable failure) {
-    return driverError(failure).map(SQLException::getMessage).orElseGet(failure::toString);
+    return driverError(failure)
+        .map(error ->
+            error.getMessage() + (error.getCause() instanceof IOException io ? " " + io : ""))
+        .orElseGet(failure::toString);
   }
 
   private static Optional<SQLException> driverError(Throwable failure) {

@@ -3,20 +3,24 @@ package dev.sluice;
 import dev.sluice.config.ConfigException;
 import org.slf4j.LoggerFactory;
 import org.springframework.boot.web.server.PortInUseException;
+import picocli.CommandLine;
 
-/** Tells the user, in one message, why the service did not start. */
-final class FailedStart {
-  private static final int EXIT_CODE = 150;
+/** Tells the user, in one message, why a command failed. */
+final class Failure {
+  /** PowerSync's exit code for a failed start. */
+  static final int CANNOT_START = 150;
 
-  private FailedStart() {}
+  private Failure() {}
 
   /** Prints the cause and returns the process's exit code. */
-  static int report(Exception failure) {
+  static int report(Exception failure, CommandLine command) {
     if (Logging.isConfigured()) {
-      LoggerFactory.getLogger(FailedStart.class).debug("Start-up failed", failure);
+      LoggerFactory.getLogger(Failure.class).debug("The command failed", failure);
     }
-    System.err.println("Sluice cannot start. " + explain(failure));
-    return EXIT_CODE;
+    int exitCode = command.getCommandSpec().exitCodeOnExecutionException();
+    System.err.println(
+        (exitCode == CANNOT_START ? "Sluice cannot start. " : "") + explain(failure));
+    return exitCode;
   }
 
   private static String explain(Throwable failure) {
