@@ -1,21 +1,19 @@
 package dev.sluice;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.sluice.config.ConfigText;
 import dev.sluice.config.ServiceConfig;
 import dev.sluice.dev.DevEnvironment;
 import dev.sluice.dev.FileWatch;
 import dev.sluice.dev.ProgressBar;
 import dev.sluice.dev.SampleApp;
-import dev.sluice.plan.Compilation;
-import dev.sluice.plan.PlanCompiler;
 import dev.sluice.replication.ReplicationStatus.State;
+import java.io.Console;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -27,7 +25,6 @@ import picocli.CommandLine.Option;
     exitCodeOnExecutionException = Failure.CANNOT_START)
 final class DevCommand implements Callable<Integer> {
   private static final Duration PATIENCE = Duration.ofSeconds(15);
-  private static final String KEPT = "The last good sync config stays in use.";
   private static final Duration TICK = Duration.ofMillis(100);
 
   @Option(
@@ -67,7 +64,8 @@ final class DevCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException, InterruptedException {
     ConfigText fixed = syncConfig == null ? null : ConfigText.ofFile(syncConfig);
-    if (System.console() != null && !"dumb".equals(System.getenv("TERM"))) {
+    if (Optional.ofNullable(System.console()).filter(Console::isTerminal).isPresent()
+        && !"dumb".equals(System.getenv("TERM"))) {
       progress = new ProgressBar(System.out);
       System.setOut(new PrintStream(progress, true, System.out.charset()));
     }
@@ -83,7 +81,8 @@ final class DevCommand implements Callable<Integer> {
       instructions = environment.instructions(config, user);
     }
     if (source == null && engine.store().latestVersion() == 0) {
-      deploySample(engine);
+      // Only once, so that the deploy API stays open for experiments.
+      engine.deployIfChanged(ConfigText.inline("the sample", SampleApp.syncConfig()));
     }
     String caveat = awaitSyncConfig(engine);
     System.out.println("\n" + instructions + caveat);
@@ -106,26 +105,13 @@ final class DevCommand implements Callable<Integer> {
 
   private static void deployIfSaved(FileWatch watch, Engine engine) {
     try {
-      watch.poll().ifPresent(saved -> deploy(saved, engine));
+      Optional<ConfigText> saved = watch.poll();
+      if (saved.isPresent() && !engine.deployIfChanged(saved.get())) {
+        System.out.println(saved.get() + " is again as it was last deployed.");
+      }
     } catch (RuntimeException e) {
-      System.out.println(e.getMessage() + " " + KEPT);
+      System.out.println(e.getMessage() + " The last good sync config stays in use.");
     }
-  }
-
-  private static void deploy(ConfigText saved, Engine engine) {
-    Compilation compiled = PlanCompiler.compile(saved.text(), engine.source().defaultSchema());
-    String report = DiagnosticText.report(saved, compiled.diagnostics());
-    System.out.println("\n" + report + " " + (compiled.plan() == null ? KEPT : "Deploying it."));
-    if (compiled.plan() != null) {
-      engine.deployIfChanged(saved.text(), compiled.plan());
-    }
-  }
-
-  /** Deployed once, like any other, so that the deploy API stays open for experiments. */
-  private static void deploySample(Engine engine) throws IOException {
-    String text = SampleApp.syncConfig();
-    var plan = PlanCompiler.compile(text, engine.source().defaultSchema()).plan();
-    engine.deployments().deploy(text, requireNonNull(plan));
   }
 
   /** Waits until the printed commands will work, or returns why they do not yet. */

@@ -1,15 +1,16 @@
 package dev.sluice;
 
+import dev.sluice.admin.DeployCheck;
 import dev.sluice.config.ConfigException;
+import dev.sluice.config.ConfigText;
 import dev.sluice.config.PostgresServer;
 import dev.sluice.config.ServiceConfig;
 import dev.sluice.config.ServiceConfig.FixedSyncConfig;
 import dev.sluice.plan.Compilation;
-import dev.sluice.plan.PlanCompiler;
-import dev.sluice.plan.SyncPlan;
 import dev.sluice.replication.Deployments;
 import dev.sluice.replication.Replicator;
 import dev.sluice.source.Source;
+import dev.sluice.source.SourceException;
 import dev.sluice.source.postgres.PostgresSource;
 import dev.sluice.store.StoredPlan;
 import dev.sluice.store.postgres.PostgresStore;
@@ -31,10 +32,6 @@ record Engine(
 
   static Engine start(ServiceConfig config, Role role) {
     Source source = source(config);
-    // An API process that restarts with an older file must not undo a deploy.
-    FixedSyncConfig fixed = role.replicates() ? config.syncConfig() : null;
-    Optional<SyncPlan> plan = fixed == null ? Optional.empty() : compile(fixed, source);
-
     PostgresStore store = openStore(config, config.migrate());
     var deployments = new Deployments(store, store);
     var engine =
@@ -44,8 +41,9 @@ record Engine(
             deployments,
             new Replicator(source, store, deployments, config.source().slotPrefix()),
             new SyncService(store, deployments, config.limits()));
-    if (fixed != null) {
-      plan.ifPresent(compiled -> engine.deployIfChanged(fixed.content().text(), compiled));
+    // An API process that restarts with an older file must not undo a deploy.
+    if (config.syncConfig() != null && role.replicates()) {
+      engine.deployAtStart(config.syncConfig());
     }
     if (role.replicates()) {
       engine.replicator.start();
@@ -63,23 +61,6 @@ record Engine(
     return new PostgresSource(server, server.maxPoolSize());
   }
 
-  private static Optional<SyncPlan> compile(FixedSyncConfig fixed, Source source) {
-    String origin = fixed.content().origin();
-    Compilation compiled = PlanCompiler.compile(fixed.content().text(), source.defaultSchema());
-    if (compiled.plan() != null) {
-      compiled.diagnostics().forEach(warning -> LOG.warn("{}: {}", origin, warning.message()));
-      return Optional.of(compiled.plan());
-    }
-    String errors =
-        "The sync config has errors.\n\n"
-            + DiagnosticText.report(fixed.content(), compiled.diagnostics());
-    if (fixed.exitOnError()) {
-      throw new ConfigException(errors);
-    }
-    LOG.error("{}\nThe last one deployed, if any, stays in use.", errors);
-    return Optional.empty();
-  }
-
   static PostgresStore openStore(ServiceConfig config, boolean migrate) {
     PostgresServer server = config.storage();
     try {
@@ -91,10 +72,42 @@ record Engine(
     }
   }
 
-  void deployIfChanged(String content, SyncPlan plan) {
-    if (!store.find(store.latestVersion()).map(StoredPlan::content).equals(Optional.of(content))) {
-      deployments.deploy(content, plan);
+  private void deployAtStart(FixedSyncConfig fixed) {
+    try {
+      deployIfChanged(fixed.content());
+    } catch (ConfigException | SourceException e) {
+      if (fixed.exitOnError()) {
+        close();
+        throw e;
+      }
+      LOG.error("{} The last one deployed, if any, stays in use.", e.getMessage());
     }
+  }
+
+  /**
+   * Does nothing, and so needs no source, if this is the newest stored text.
+   *
+   * @return whether it was deployed
+   * @throws ConfigException with the diagnostics, if it is invalid
+   */
+  boolean deployIfChanged(ConfigText config) {
+    if (store
+        .find(store.latestVersion())
+        .map(StoredPlan::content)
+        .equals(Optional.of(config.text()))) {
+      return false;
+    }
+    Compilation compiled = DeployCheck.compile(config.text(), source);
+    String report = DiagnosticText.report(config, compiled.diagnostics());
+    if (compiled.plan() == null) {
+      throw new ConfigException("The sync config has errors.\n\n" + report);
+    }
+    if (!compiled.diagnostics().isEmpty()) {
+      LOG.warn("The sync config has warnings.\n\n{}", report);
+    }
+    int version = deployments.deploy(config.text(), compiled.plan()).version();
+    LOG.info("Deployed {} as sync config version {}.", config, version);
+    return true;
   }
 
   @Override

@@ -1,12 +1,15 @@
 package dev.sluice;
 
+import dev.sluice.admin.ReportedError;
 import dev.sluice.config.ConfigText;
 import dev.sluice.plan.Compilation;
 import dev.sluice.plan.PlanCompiler;
 import dev.sluice.source.postgres.PostgresSource;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(
@@ -16,11 +19,37 @@ final class ValidateCommand implements Callable<Integer> {
   @Parameters(paramLabel = "FILE", description = "The sync config.")
   private Path file = Path.of("");
 
+  @Option(
+      names = "--against",
+      paramLabel = "URL",
+      description =
+          "A running service, to check against its source and show what a deploy would do.")
+  private @Nullable String serviceUrl;
+
+  @Option(
+      names = "--token",
+      paramLabel = "TOKEN",
+      description = "That service's admin token (PS_ADMIN_TOKEN).")
+  private String adminToken = System.getenv().getOrDefault("PS_ADMIN_TOKEN", "");
+
   @Override
-  public Integer call() {
+  public Integer call() throws InterruptedException {
     ConfigText config = ConfigText.ofFile(file);
+    return (serviceUrl == null ? passesAlone(config) : passesAt(serviceUrl, config)) ? 0 : 1;
+  }
+
+  private static boolean passesAlone(ConfigText config) {
     Compilation compiled = PlanCompiler.compile(config.text(), PostgresSource.DEFAULT_SCHEMA);
     System.out.println(DiagnosticText.report(config, compiled.diagnostics()));
-    return compiled.plan() == null ? 1 : 0;
+    return compiled.plan() != null;
+  }
+
+  private boolean passesAt(String url, ConfigText config) throws InterruptedException {
+    var answer = RemoteValidation.ask(url, adminToken.strip(), config.text());
+    System.out.println(DiagnosticText.remoteReport(config, answer.errors()));
+    if (answer.deploy() != null) {
+      System.out.print("\n" + DeployText.of(answer.deploy()));
+    }
+    return answer.errors().stream().noneMatch(ReportedError::fatal);
   }
 }

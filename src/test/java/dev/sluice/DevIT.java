@@ -8,6 +8,7 @@ import dev.sluice.testing.TestPostgres;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
@@ -51,7 +52,7 @@ class DevIT {
   }
 
   @Test
-  void ownDatabaseStreamsAndItsSlotCanBeDropped() throws IOException {
+  void ownDatabaseFollowsItsSyncConfigAndItsSlotCanBeDropped() throws IOException {
     Path syncConfig =
         Files.writeString(
             folder.resolve("sync.yaml"),
@@ -75,6 +76,19 @@ class DevIT {
         stream.awaitOutput("checkpoint_complete");
         assertThat(stream.output()).contains("for them").doesNotContain("not for them");
         assertThat(dev.output()).doesNotContain(source.dataSource().getPassword());
+
+        String good = Files.readString(syncConfig);
+        Files.writeString(syncConfig, good.replace("FROM", "FORM"));
+        dev.awaitOutput("The last good sync config stays in use.");
+        assertThat(dev.output()).contains("sync.yaml:3:", "^^^^");
+        source.execute("UPDATE notes SET body = 'still live' WHERE id <> 'other'");
+        stream.awaitOutput("still live");
+
+        Path saved =
+            Files.writeString(
+                folder.resolve("saved"), good.replace("WHERE id = auth.user_id()", ""));
+        Files.move(saved, syncConfig, StandardCopyOption.ATOMIC_MOVE);
+        stream.awaitOutput("not for them");
         dropSlot = printed(dev, "pg_drop_replication_slot");
       }
       var slots =

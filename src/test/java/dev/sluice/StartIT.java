@@ -132,17 +132,53 @@ class StartIT {
   }
 
   @Test
+  void anApiProcessServesWhatASyncProcessReplicates() {
+    String httpProbes = "healthcheck: { probes: { use_http: true } }";
+    try (var api = SluiceProcess.configure(source.uri(), store.uri(), "").with("-r=api").start();
+        var sync = SluiceProcess.configure(source.uri(), store.uri(), httpProbes).with("-r=sync")) {
+      String version = api.deploy(NOTES);
+      assertThat(api.get("/actuator/health/replication").body()).contains("standby");
+
+      sync.start();
+      api.awaitActive(version);
+      try (Program stream = api.curlStream("ann")) {
+        source.execute("INSERT INTO notes VALUES ('by way of the store')");
+        stream.awaitOutput("by way of the store");
+      }
+      assertThat(sync.get("/api/sync-rules/v1/current").status()).isEqualTo(404);
+      assertThat(sync.post("/sync/stream", Map.of()).status()).isEqualTo(404);
+      assertThat(sync.folder().resolve(".probes")).doesNotExist();
+    }
+  }
+
+  @Test
+  void aSyncProcessNeedsNoPort() throws IOException {
+    try (var sync = SluiceProcess.configure(source.uri(), store.uri(), "").with("-r=sync");
+        var _ = new ServerSocket(URI.create(sync.url()).getPort())) {
+      Program program = sync.launch();
+      program.awaitOutput("Started");
+      program.close();
+
+      assertThat(sync.log()).contains("Stopped").doesNotContain("WARN", "ERROR");
+      assertThat(sync.folder().resolve(".probes/startup")).exists();
+    }
+  }
+
+  @Test
   void endsOpenStreamsProperlyOnSigterm() {
     try (var sluice = SluiceProcess.start(source.uri(), store.uri())) {
       sluice.awaitActive(sluice.deploy(NOTES));
       try (Program stream = sluice.curlStream("ann")) {
         stream.awaitOutput("checkpoint_complete");
+        assertThat(sluice.folder().resolve(".probes").toFile().list())
+            .containsExactlyInAnyOrder("startup", "ready", "poll");
 
         sluice.signal("TERM");
 
         assertThat(stream.awaitExit()).as(stream::output).isZero();
         sluice.awaitExit();
         assertThat(sluice.log()).contains("Stopped").doesNotContain("WARN", "ERROR");
+        assertThat(sluice.folder().resolve(".probes/ready")).doesNotExist();
       }
     }
   }

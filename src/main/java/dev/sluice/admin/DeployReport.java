@@ -26,7 +26,7 @@ import tools.jackson.databind.annotation.JsonNaming;
  * @param notes say which tables have no estimate, and why
  */
 @JsonNaming(SnakeCaseStrategy.class)
-record DeployReport(
+public record DeployReport(
     List<Definition> kept,
     List<Definition> added,
     List<Definition> retired,
@@ -41,11 +41,11 @@ record DeployReport(
           .thenComparingLong(read -> read.table().estimatedBytes())
           .reversed();
 
-  record Definition(String kind, String name, List<String> tables) {}
+  public record Definition(String kind, String name, List<String> tables) {}
 
   @JsonNaming(SnakeCaseStrategy.class)
   @JsonInclude(JsonInclude.Include.NON_NULL)
-  record Table(
+  public record Table(
       String schema,
       String name,
       boolean read,
@@ -55,7 +55,7 @@ record DeployReport(
 
   @JsonNaming(SnakeCaseStrategy.class)
   @JsonInclude(JsonInclude.Include.NON_NULL)
-  record Estimate(
+  public record Estimate(
       @Nullable String predicate,
       long rowsRead,
       long rowsKept,

@@ -8,17 +8,18 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Collection;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.PropertyNamingStrategies.SnakeCaseStrategy;
 import tools.jackson.databind.annotation.JsonNaming;
 
 /** An entry of an {@code errors} list. */
 @JsonInclude(JsonInclude.Include.NON_NULL)
-record ReportedError(
+public record ReportedError(
     String level, String message, @Nullable Location location, @Nullable Instant ts) {
   /** Counted in chars of the YAML. */
   @JsonNaming(SnakeCaseStrategy.class)
-  record Location(int startOffset, int endOffset) {}
+  public record Location(int startOffset, int endOffset) {}
 
   static ReportedError of(Diagnostic diagnostic) {
     return new ReportedError(
@@ -39,6 +40,17 @@ record ReportedError(
     return errors.stream()
         .map(error -> new ReportedError(error.level, error.message, error.location, now))
         .toList();
+  }
+
+  public boolean fatal() {
+    return level.equals(level(true));
+  }
+
+  /** Empty if it has no place in the sync config. */
+  public Optional<Diagnostic> asDiagnostic() {
+    return location == null
+        ? Optional.empty()
+        : Diagnostic.ofMessage(fatal(), message, location.startOffset(), location.endOffset());
   }
 
   private static Location location(Diagnostic diagnostic) {

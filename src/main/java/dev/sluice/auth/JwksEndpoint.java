@@ -14,6 +14,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.Callable;
 import org.eclipse.jetty.client.CompletableResponseListener;
 import org.eclipse.jetty.client.ContentResponse;
@@ -85,7 +86,10 @@ record JwksEndpoint(URI uri, RejectedAddresses rejected)
       Map<String, Object>[] keys =
           JSONObjectUtils.getJSONObjectArray(JSONObjectUtils.parse(json), "keys");
       if (keys != null) {
-        return Arrays.stream(keys).flatMap(key -> VerificationKey.published(key).stream()).toList();
+        return Arrays.stream(keys)
+            .filter(Objects::nonNull)
+            .flatMap(key -> VerificationKey.published(key).stream())
+            .toList();
       }
     } catch (ParseException _) {
       // Reported below.

@@ -11,8 +11,9 @@ public final class ProgressBar extends OutputStream {
   private static final int WIDTH = 20;
   private static final String ERASE_LINE = "\r\u001b[K";
 
-  /** A line that wrapped could not be erased. */
-  private static final String WITHOUT_WRAPPING = "\u001b[?7l%s\u001b[?7h";
+  // A line that wrapped could not be erased.
+  private static final String WRAP_OFF = "\u001b[?7l";
+  private static final String WRAP_ON = "\u001b[?7h";
 
   private final PrintStream terminal;
   private boolean shown;
@@ -30,7 +31,7 @@ public final class ProgressBar extends OutputStream {
           int done = (int) (read.fraction() * WIDTH);
           String bar = "[" + "#".repeat(done) + "-".repeat(WIDTH - done) + "] ";
           String others = reads.size() == 1 ? "" : " (and " + (reads.size() - 1) + " more)";
-          terminal.printf(WITHOUT_WRAPPING, bar + read.summary() + others);
+          terminal.print(WRAP_OFF + bar + read.summary() + others + WRAP_ON);
           shown = true;
         });
     terminal.flush();

@@ -1,5 +1,10 @@
 package dev.sluice.plan;
 
+import static java.lang.Integer.parseInt;
+
+import java.util.Optional;
+import java.util.regex.Pattern;
+
 /**
  * A fault or a doubt about a sync config. A fatal one prevents deployment.
  *
@@ -12,6 +17,8 @@ public record Diagnostic(
   /** How much of a long line is shown on each side of the caret. */
   private static final int CONTEXT_CHARS = 100;
 
+  private static final Pattern SUFFIX = Pattern.compile(" \\(line (\\d+), column (\\d+)\\)$");
+
   public static Diagnostic at(Position position, boolean fatal, String message) {
     return new Diagnostic(
         fatal,
@@ -20,6 +27,17 @@ public record Diagnostic(
         position.endOffset(),
         position.line(),
         position.column());
+  }
+
+  /** Restores a diagnostic whose line and column have travelled in its message. */
+  public static Optional<Diagnostic> ofMessage(boolean fatal, String message, int start, int end) {
+    return SUFFIX
+        .matcher(message)
+        .results()
+        .findFirst()
+        .map(place ->
+            new Diagnostic(
+                fatal, message, start, end, parseInt(place.group(1)), parseInt(place.group(2))));
   }
 
   private static String suffix(int line, int column) {

@@ -71,7 +71,10 @@ final class Entitlements {
       for (StoredFamily family : deployment.storedFamilies(bucket.family())) {
         buckets.put(
             StoreKey.of(family.id(), bucket.key().json()),
-            new Grant(BucketNames.of(log.installationId(), family, bucket.key()), bucket.priority(), bucket.reasons()));
+            new Grant(
+                BucketNames.of(log.installationId(), family, bucket.key()),
+                bucket.priority(),
+                bucket.reasons()));
       }
     }
     return new Entitlement(buckets, resolution.streams(), lookups.keysRead);

@@ -144,6 +144,7 @@ class ClientTokensTest {
   @ParameterizedTest
   @CsvSource({
     "RS256, RSA, 2048, SHA256withRSA",
+    "RS384, RSA, 2048, SHA384withRSA",
     "RS512, RSA, 2048, SHA512withRSA",
     "ES256, EC, 256, SHA256withECDSAinP1363Format",
     "ES384, EC, 384, SHA384withECDSAinP1363Format",

@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.sluice.dev.LocalCluster;
+import dev.sluice.source.postgres.PostgresSource;
+import dev.sluice.store.postgres.PostgresStore;
 import dev.sluice.testing.Program;
 import dev.sluice.testing.TestPostgres;
 import java.io.IOException;
@@ -84,16 +86,51 @@ class PemTlsTest {
     assertThat(session(keys)).containsEntry("client_dn", "/CN=client");
   }
 
-  private static Map<String, Object> session(Map<String, String> keys) {
-    var connection = new HashMap<>(keys);
+  @Test
+  void connectsOnlyOutsideTheRejectedRanges() throws IOException {
+    var keys =
+        new HashMap<String, Object>(Map.of("sslmode", "verify-ca", "cacert", pem("db.test.crt")));
+
+    keys.put("reject_ip_ranges", List.of("10.0.0.0/8", "::/0"));
+    assertThat(session(keys)).containsEntry("ssl", true);
+    keys.put("reject_ip_ranges", List.of("local"));
+    keys.put("hostname", "localhost");
+    assertThatThrownBy(() -> session(keys)).hasStackTraceContaining("rejected IP range");
+  }
+
+  @Test
+  void replicationAndTheStoreRunOverTls() throws IOException {
+    ServiceConfig config =
+        config(Map.of("cacert", pem("db.test.crt"), "tls_servername", "db.test"));
+    var jdbc = JdbcClient.create(config.storage().get());
+    jdbc.sql("CREATE PUBLICATION powersync").update();
+    try (var source = new PostgresSource(config.source().server(), 3);
+        var _ = PostgresStore.open(config.storage(), 1, true);
+        var _ = source.stream("tls", source.createSlot("tls"))) {
+      String sessions =
+          """
+          SELECT DISTINCT backend_type || ' ' || ssl
+          FROM pg_stat_ssl JOIN pg_stat_activity USING (pid) WHERE datname IS NOT NULL
+          """;
+      assertThat(jdbc.sql(sessions).query(String.class).list())
+          .containsExactlyInAnyOrder("walsender true", "client backend true");
+    }
+  }
+
+  private static Map<String, Object> session(Map<String, ?> keys) {
+    return JdbcClient.create(config(keys).storage().get())
+        .sql("SELECT * FROM pg_stat_ssl WHERE pid = pg_backend_pid()")
+        .query()
+        .singleRow();
+  }
+
+  private static ServiceConfig config(Map<String, ?> keys) {
+    var connection = new HashMap<String, Object>(keys);
     connection.put("uri", cluster.uri("postgres"));
     var file =
         Map.of("storage", connection, "replication", Map.of("connections", List.of(connection)));
     var text = ConfigText.inline("test", JsonMapper.shared().writeValueAsString(file));
-    return JdbcClient.create(ServiceConfig.read(text, null, Map.of()).storage().get())
-        .sql("SELECT * FROM pg_stat_ssl WHERE pid = pg_backend_pid()")
-        .query()
-        .singleRow();
+    return ServiceConfig.read(text, null, Map.of());
   }
 
   private static String pem(String name) throws IOException {

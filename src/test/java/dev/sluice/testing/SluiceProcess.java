@@ -92,6 +92,12 @@ public final class SluiceProcess implements AutoCloseable {
     return new SluiceProcess(sourceUri, storeUri, settings, jvmFlags);
   }
 
+  /** Adds a flag of the start command. */
+  public SluiceProcess with(String flag) {
+    command.add(flag);
+    return this;
+  }
+
   /** The command line that runs the packaged jar. */
   public static List<String> command(List<String> jvmFlags, String... arguments) {
     var line = new ArrayList<String>();
@@ -181,12 +187,16 @@ public final class SluiceProcess implements AutoCloseable {
 
   /** Opens a sync stream with curl, whose output is then the stream's lines. */
   public Program curlStream(String user) {
+    return curlStreamWith(token(user));
+  }
+
+  public Program curlStreamWith(String token) {
     var curl =
         new ProcessBuilder(
             "curl",
             "-sSN",
             "--header",
-            "Authorization: Bearer " + token(user),
+            "Authorization: Bearer " + token,
             "--header",
             "Content-Type: application/json",
             "--data",
