@@ -83,8 +83,8 @@ class CommandsIT {
         .containsSubsequence(
             "sync.yaml:6:30: warning: Column not found",
             "^^^^^^\n",
-            "Definitions kept: 1\n  query notes|0 on public.notes\n",
-            "Definitions added: 1\n  query tags|0 on public.tags\n",
+            "Definitions kept: 1\n  query notes on public.notes\n",
+            "Definitions added: 1\n  query tags on public.tags\n",
             "Definitions retired: none\n",
             "Tables to read: 1\n  public.tags\n    snapshot filter: tags\n",
             "estimated rows: 100 kept",
