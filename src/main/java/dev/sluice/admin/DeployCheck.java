@@ -18,6 +18,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
@@ -86,17 +87,22 @@ public final class DeployCheck {
     }
     Compilation checked = compiled;
     Set<Trial> tried = new HashSet<>();
+    Set<SnapshotFilter> run = new HashSet<>();
     for (SourceTable table : tables) {
       TableShape shape = table.shape();
       SnapshotFilter filter = plan.snapshotFilterFor(shape.name()).orElse(null);
       if (filter == null || !table.readable() || !tried.add(Trial.of(filter, shape))) {
         continue;
       }
-      var read = new ReadFilter(filter.sql(), ReadFilter.EVERYTHING.rowFilters(), null);
-      if (source.estimate(shape, read) instanceof ReadEstimate.Rejected(String reason)) {
+      // Running a filter once shows whether it writes. Further tables need only fit it.
+      Optional<String> reason =
+          run.add(filter)
+              ? run(filter, shape, source)
+              : source.findMisfit(shape.name(), filter.sql());
+      if (reason.isPresent()) {
         String message =
             "The source rejects the snapshot filter `%s` for table %s: %s."
-                .formatted(filter.pattern(), shape.name(), reason);
+                .formatted(filter.pattern(), shape.name(), reason.get());
         checked = checked.withDiagnostic(filter, true, message);
         if (checked.errors().size() == MAX_REJECTIONS) {
           break;
@@ -104,5 +110,12 @@ public final class DeployCheck {
       }
     }
     return checked;
+  }
+
+  private static Optional<String> run(SnapshotFilter filter, TableShape table, Source source) {
+    var read = new ReadFilter(filter.sql(), ReadFilter.EVERYTHING.rowFilters(), null);
+    return source.estimate(table, read) instanceof ReadEstimate.Rejected(String reason)
+        ? Optional.of(reason)
+        : Optional.empty();
   }
 }

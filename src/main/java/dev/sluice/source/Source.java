@@ -88,6 +88,9 @@ public interface Source extends AutoCloseable {
   /** Tries the filter on a readable table, and says how a read would go. Changes nothing. */
   ReadEstimate estimate(TableShape table, ReadFilter filter);
 
+  /** Why a filter does not fit a table, if so. Far cheaper than an estimate, as it never runs. */
+  Optional<String> findMisfit(TableName table, String filterSql);
+
   /**
    * Reads the current versions of rows, with all columns and from one state, and stops soon after
    * {@code maxBytes}.

@@ -156,6 +156,13 @@ public final class PostgresSource implements Source {
   }
 
   @Override
+  public Optional<String> findMisfit(TableName table, String filterSql) {
+    try (Session session = connections.open()) {
+      return ReadEstimator.findMisfit(session, table, filterSql);
+    }
+  }
+
+  @Override
   public FetchedRows fetch(
       TableShape table,
       List<String> keyColumns,

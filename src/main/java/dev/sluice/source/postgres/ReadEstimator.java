@@ -27,10 +27,7 @@ final class ReadEstimator {
     List<Heap> heaps = table.heaps();
     table.session().execute("SET LOCAL statement_timeout = '10s'");
     try {
-      table
-          .session()
-          .execute(
-              "EXPLAIN SELECT FROM ONLY " + table.shape().name() + " WHERE " + query.predicate);
+      explain(table.session(), table.shape().name(), query.predicate);
       List<HeapPlan> plans = heaps.stream().map(heap -> HeapPlan.of(query, heap)).toList();
       // Planning does not show that a filter writes, or fails on the data.
       heaps.stream()
@@ -55,6 +52,23 @@ final class ReadEstimator {
       }
       throw e;
     }
+  }
+
+  static Optional<String> findMisfit(Session session, TableName table, String filterSql) {
+    session.begin();
+    try {
+      explain(session, table, Conditions.written(filterSql));
+      return Optional.empty();
+    } catch (PostgresException e) {
+      if (e.isAboutTheStatement()) {
+        return Optional.of(e.reason());
+      }
+      throw e;
+    }
+  }
+
+  private static void explain(Session session, TableName table, String predicate) {
+    session.execute("EXPLAIN SELECT FROM ONLY " + table + " WHERE " + predicate);
   }
 
   /**
