@@ -112,6 +112,7 @@ record Engine(
 
   @Override
   public void close() {
+    Logging.stopping();
     sync.close();
     replicator.close();
     source.close();

@@ -39,6 +39,12 @@ final class Logging {
     configured = true;
   }
 
+  /** Stopping cuts off the statements under way, which the pools would report as faults. */
+  static void stopping() {
+    LoggingSystem.get(Logging.class.getClassLoader())
+        .setLogLevel("com.zaxxer.hikari", LogLevel.ERROR);
+  }
+
   static boolean isConfigured() {
     return configured;
   }

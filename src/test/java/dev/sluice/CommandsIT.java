@@ -8,6 +8,7 @@ import dev.sluice.testing.TestDatabase;
 import dev.sluice.testing.TestPostgres;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
@@ -112,6 +113,8 @@ class CommandsIT {
     sluice.start();
     assertThat(download(token)).contains("second draft").doesNotContain("first draft");
     assertThat(run(0, "compact")).isEqualTo("Compacted 1 bucket.\nPruned old lookup entries.\n");
+    assertThat(run(0, "compact", "--no-parameter-indexes")).doesNotContain("Pruned");
+    assertThat(run(0, "compact", "-b", bucket, "--parameter-indexes")).contains("Pruned");
   }
 
   @Test
@@ -121,6 +124,13 @@ class CommandsIT {
     assertThat(hasSchema()).isFalse();
     source.execute("DROP PUBLICATION powersync");
     assertThat(run(1, "test-connection")).contains("CREATE PUBLICATION powersync");
+
+    Path file = sluice.folder().resolve("service.yaml");
+    String settings = Files.readString(file);
+    Files.writeString(file, settings.replace("disable", "disable, reject_ip_ranges: [local]"));
+    assertThat(run(1, "test-connection"))
+        .containsPattern("(?s)Storage .*rejected IP range.*Source .*rejected IP range");
+    Files.writeString(file, settings);
 
     run(0, "migrate", "up");
     assertThat(hasSchema()).isTrue();

@@ -19,6 +19,8 @@ import com.nimbusds.jose.jwk.gen.ECKeyGenerator;
 import com.nimbusds.jose.jwk.gen.JWKGenerator;
 import com.nimbusds.jose.jwk.gen.OctetSequenceKeyGenerator;
 import com.sun.net.httpserver.HttpServer;
+import dev.sluice.config.ConfigText;
+import dev.sluice.config.ServiceConfig;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -28,6 +30,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
@@ -36,6 +39,7 @@ import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Keys from JWKS URIs, on loopback servers of the test's own, and from Supabase. */
 class IssuerTest {
@@ -43,6 +47,7 @@ class IssuerTest {
 
   private static final class KeyServer implements AutoCloseable {
     final AtomicInteger requests = new AtomicInteger();
+    final Semaphore answers = new Semaphore(1000);
     final HttpServer http;
     volatile int status = 200;
     volatile String body = "{}";
@@ -55,6 +60,7 @@ class IssuerTest {
           exchange -> {
             try (exchange) {
               requests.incrementAndGet();
+              answers.acquireUninterruptibly();
               exchange.getResponseHeaders().add("Location", location);
               exchange.sendResponseHeaders(status, 0);
               exchange.getResponseBody().write(body.getBytes(UTF_8));
@@ -157,12 +163,33 @@ class IssuerTest {
     assertThatThrownBy(new JwksEndpoint(server.uri(), NONE)::call).hasMessageContaining("exceeded");
   }
 
-  @Test
-  void judgesTheAddressThatANameResolvesTo() throws JOSEException {
-    URI byName = URI.create("http://localhost:" + server.uri().getPort());
+  @ParameterizedTest
+  @ValueSource(strings = {"jwks_reject_ip_ranges: [local]", "block_local_jwks: true"})
+  void judgesTheAddressThatANameResolvesTo(String setting) throws JOSEException {
+    String file =
+        """
+        replication: { connections: [{ uri: 'postgresql://u@db/app' }] }
+        storage: { uri: 'postgresql://u@db/store' }
+        client_auth: { audience: [app], jwks_uri: 'http://localhost:%d', %s }
+        """
+            .formatted(server.uri().getPort(), setting);
+    Issuer issuer =
+        ServiceConfig.read(ConfigText.inline("test", file), null, Map.of()).issuers().getFirst();
+    published.addAll(issuer.published());
 
-    assertThat(refusal(issuer(byName, "local"), token(first)).code()).isEqualTo("PSYNC_S2204");
+    assertThat(refusal(issuer, token(first)).code()).isEqualTo("PSYNC_S2204");
     assertThat(server.requests).hasValue(0);
+  }
+
+  @Test
+  void givesUpWaitingForASlowUriAndUsesItsKeysLater() throws JOSEException {
+    server.answers.drainPermits();
+    Issuer issuer = issuer(server.uri());
+    assertThat(refusal(issuer, token(first)).code()).isEqualTo("PSYNC_S2204");
+
+    server.answers.release();
+    finishDownloads();
+    assertThat(new ClientTokens(List.of(issuer)).verify(token(first)).userId()).isEqualTo("ann");
   }
 
   @Test
@@ -234,10 +261,8 @@ class IssuerTest {
     assertThat(TokenSigner.find(issuers, "first")).isEmpty();
   }
 
-  private Issuer issuer(URI uri, String... rejected) {
-    var addresses = new RejectedAddresses(List.of(rejected));
-    Issuer issuer =
-        Issuer.own(List.of(secret.toJSONObject()), List.of(uri), addresses, List.of("app"));
+  private Issuer issuer(URI uri) {
+    Issuer issuer = Issuer.own(List.of(secret.toJSONObject()), List.of(uri), NONE, List.of("app"));
     published.addAll(issuer.published());
     return issuer;
   }
