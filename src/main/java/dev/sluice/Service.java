@@ -1,6 +1,11 @@
 package dev.sluice;
 
+import dev.sluice.admin.MetricsServer;
+import dev.sluice.config.ConfigException;
 import dev.sluice.config.ServiceConfig;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -11,7 +16,10 @@ import org.springframework.context.ConfigurableApplicationContext;
 
 /** A running service: the engine, with a web server in front of it if there is a route to serve. */
 record Service(
-    Engine engine, Optional<ConfigurableApplicationContext> web, Optional<ProbeFiles> probeFiles)
+    Engine engine,
+    Optional<ConfigurableApplicationContext> web,
+    Optional<ProbeFiles> probeFiles,
+    Optional<MetricsServer> metrics)
     implements AutoCloseable {
   /**
    * Starts the engine and the web server side by side, each taking about as long as the other.
@@ -24,6 +32,8 @@ record Service(
     config.warnings().forEach(log::warn);
     Optional<ProbeFiles> probeFiles =
         config.probes().files() ? Optional.of(new ProbeFiles()) : Optional.empty();
+    Optional<MetricsServer> metrics =
+        Optional.ofNullable(config.metricsPort()).map(port -> serveMetrics(address, port));
     CompletableFuture<Engine> engine =
         CompletableFuture.supplyAsync(
             () -> Engine.start(config, role), Thread.ofPlatform().name("start-up")::start);
@@ -32,7 +42,9 @@ record Service(
           role.servesApi() || role.servesProbes(config)
               ? Optional.of(WebServer.start(config, role, address, engine::join))
               : Optional.empty();
-      var service = new Service(engine.join(), web, probeFiles);
+      var service = new Service(engine.join(), web, probeFiles, metrics);
+      metrics.ifPresent(
+          server -> server.watch(service.engine.replicator(), service.engine.store()));
       probeFiles.ifPresent(ProbeFiles::started);
       log.info(
           "{}, with source {}",
@@ -46,6 +58,16 @@ record Service(
     }
   }
 
+  private static MetricsServer serveMetrics(@Nullable String address, int port) {
+    try {
+      return new MetricsServer(
+          new InetSocketAddress(address == null ? null : InetAddress.ofLiteral(address), port));
+    } catch (IOException e) {
+      throw new ConfigException(
+          "telemetry.prometheus_port %d cannot be opened: %s.".formatted(port, e.getMessage()));
+    }
+  }
+
   /** Ends the streams first, because the web server would wait for them. */
   @Override
   public void close() {
@@ -54,6 +76,7 @@ record Service(
         context -> AvailabilityChangeEvent.publish(context, ReadinessState.REFUSING_TRAFFIC));
     engine.close();
     web.ifPresent(ConfigurableApplicationContext::close);
+    metrics.ifPresent(MetricsServer::close);
     LoggerFactory.getLogger(Service.class).info("Stopped");
   }
 }

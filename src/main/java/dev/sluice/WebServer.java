@@ -59,7 +59,8 @@ final class WebServer {
     properties.put("spring.mvc.servlet.load-on-startup", 1);
     properties.put("spring.mvc.formcontent.filter.enabled", false);
     properties.put("spring.web.resources.add-mappings", false);
-    properties.put("management.endpoint.health.show-details", "always");
+    properties.put("management.endpoint.health.show-components", "always");
+    properties.put("management.endpoint.health.show-details", "when-authorized");
     return properties;
   }
 }

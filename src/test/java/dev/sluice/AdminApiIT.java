@@ -517,8 +517,11 @@ class AdminApiIT {
         assertProbesPass(own);
         assertError(own.get(CURRENT), 422, "PSYNC_S4104");
         assertThat(anonymous(own, "/actuator/health").body())
-            .contains(DIAGNOSTICS)
-            .doesNotContain("PUBLICATION", "test_", "127.0.0.1");
+            .contains("replication", "slot", "plan")
+            .doesNotContain("details", "PUBLICATION", "test_", "127.0.0.1");
+        assertThat(own.get("/actuator/health/replication").body()).contains("CREATE PUBLICATION");
+        assertThat(List.of("env", "beans", "metrics", "heapdump"))
+            .allMatch(name -> own.get("/actuator/" + name).status() == 404);
         JsonNode broken = own.post(DIAGNOSTICS, Map.of()).json().get("data");
         assertThat(broken.at("/deploying_sync_rules/errors")).isNotEmpty();
         String message = broken.at("/connections/0/errors/0/message").asString();

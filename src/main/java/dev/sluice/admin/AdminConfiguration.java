@@ -1,13 +1,9 @@
 package dev.sluice.admin;
 
 import dev.sluice.auth.AdminTokens;
-import dev.sluice.replication.Replicator;
-import dev.sluice.source.Source;
-import dev.sluice.store.LogStore;
 import jakarta.servlet.Filter;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
-import org.springframework.boot.health.contributor.HealthIndicator;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Import;
@@ -26,6 +22,7 @@ import org.springframework.web.servlet.handler.MappedInterceptor;
   SchemaController.class,
   OpenApiController.class,
   ProbeController.class,
+  HealthConfiguration.class,
   PromptSurveys.class,
   ErrorResponses.class,
   JettyErrors.class
@@ -59,22 +56,5 @@ public final class AdminConfiguration implements WebMvcConfigurer {
         chain.doFilter(request, response);
       }
     };
-  }
-
-  @Bean
-  HealthIndicator sourceHealthIndicator(Source source) {
-    return new DatabaseHealth(
-        source::check,
-        "The source cannot be replicated from. " + ReplicationHealth.SEE_DIAGNOSTICS);
-  }
-
-  @Bean
-  HealthIndicator storeHealthIndicator(LogStore store) {
-    return new DatabaseHealth(store::progress, "The storage database cannot be read.");
-  }
-
-  @Bean
-  HealthIndicator replicationHealthIndicator(Replicator replicator) {
-    return new ReplicationHealth(replicator);
   }
 }

@@ -1,33 +1,31 @@
 package dev.sluice.admin;
 
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
-
 import com.github.benmanes.caffeine.cache.AsyncLoadingCache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.sluice.source.SourceException;
 import java.time.Duration;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 import org.springframework.boot.health.contributor.Health;
 import org.springframework.boot.health.contributor.HealthIndicator;
+import org.springframework.core.NestedExceptionUtils;
 
-/**
- * Whether a database works. Anyone may ask, so callers share one check at a time, and the answer
- * holds none of the database's own words, which name hosts, roles and tables.
- */
+/** A check that asks a database. Anyone may set it off, so callers share one at a time. */
 final class DatabaseHealth implements HealthIndicator {
   private static final Duration REUSE = Duration.ofSeconds(1);
   private static final Duration PATIENCE = Duration.ofSeconds(3);
+  private static final Health NO_ANSWER =
+      down("The database has not answered in " + PATIENCE.toSeconds() + " s.");
 
-  private final Health down;
-  private final AsyncLoadingCache<Runnable, Health> latest;
-  private final Runnable check;
+  private final AsyncLoadingCache<Supplier<Health>, Health> latest =
+      Caffeine.newBuilder()
+          .expireAfterWrite(REUSE)
+          .executor(Thread::startVirtualThread)
+          .buildAsync(DatabaseHealth::run);
+  private final Supplier<Health> check;
 
-  DatabaseHealth(Runnable check, String failure) {
+  DatabaseHealth(Supplier<Health> check) {
     this.check = check;
-    down = Health.down().withDetail("error", failure).build();
-    latest =
-        Caffeine.newBuilder()
-            .expireAfterWrite(REUSE)
-            .executor(Thread::startVirtualThread)
-            .buildAsync(this::run);
   }
 
   @Override
@@ -35,16 +33,21 @@ final class DatabaseHealth implements HealthIndicator {
     return latest
         .get(check)
         .copy()
-        .completeOnTimeout(down, PATIENCE.toMillis(), MILLISECONDS)
+        .completeOnTimeout(NO_ANSWER, PATIENCE.toMillis(), TimeUnit.MILLISECONDS)
         .join();
   }
 
-  private Health run(Runnable attempt) {
+  private static Health run(Supplier<Health> check) {
     try {
-      attempt.run();
-      return Health.up().build();
-    } catch (RuntimeException _) {
-      return down;
+      return check.get();
+    } catch (SourceException e) {
+      return down(String.valueOf(e.getMessage()));
+    } catch (RuntimeException e) {
+      return down(String.valueOf(NestedExceptionUtils.getMostSpecificCause(e).getMessage()));
     }
+  }
+
+  private static Health down(String error) {
+    return Health.down().withDetail("error", error).build();
   }
 }

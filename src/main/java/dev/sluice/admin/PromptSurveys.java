@@ -21,7 +21,10 @@ final class PromptSurveys {
   private static final Duration PATIENCE = Duration.ofSeconds(1);
   private static final Duration KEEP_LATE = Duration.ofSeconds(3);
   private static final Problem NO_ANSWER =
-      new Problem(false, "The source has not answered yet. " + ReplicationHealth.SEE_DIAGNOSTICS);
+      new Problem(
+          false,
+          "The source has not answered yet. "
+              + "POST /api/admin/v1/diagnostics gives the cause and the remedy.");
 
   private record Answer(SourceSurvey survey, boolean late) {}
 

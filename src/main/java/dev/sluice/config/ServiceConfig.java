@@ -17,6 +17,7 @@ import org.springframework.boot.logging.LogLevel;
  */
 public record ServiceConfig(
     int port,
+    @Nullable Integer metricsPort,
     SourceSettings source,
     PostgresServer storage,
     boolean migrate,

@@ -56,6 +56,7 @@ final class ServiceConfigReader {
     warnOfIdleSettings();
     return new ServiceConfig(
         document.port("port", file.port()),
+        metricsPort(file.telemetry().prometheusPort()),
         source,
         new ConnectionReader(document, "storage", file.storage(), warnings).read(),
         !file.migrations().disableAutoMigration(),
@@ -175,11 +176,11 @@ final class ServiceConfigReader {
         : document.error("system.logging." + key, rule);
   }
 
+  private @Nullable Integer metricsPort(@Nullable Integer port) {
+    return port == null ? null : document.port("telemetry.prometheus_port", port);
+  }
+
   private void warnOfIdleSettings() {
-    warnIf(
-        file.telemetry().prometheusPort() != null,
-        "telemetry.prometheus_port",
-        "no metrics are served");
     warnIf(
         file.api().parameters().maxDataFetchConcurrency() != null,
         "api.parameters.max_data_fetch_concurrency",

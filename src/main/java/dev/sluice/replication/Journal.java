@@ -159,7 +159,8 @@ final class Journal implements AutoCloseable {
   }
 
   private void store(Batch closed) {
-    store.commit(closed);
+    ReplicationMetrics.COMMIT.record(() -> store.commit(closed));
+    monitor.moved();
     // The source may recycle WAL once it is confirmed, so confirming first would let a crash lose
     // it.
     confirm.accept(closed.progress().position());

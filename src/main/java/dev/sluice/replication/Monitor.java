@@ -10,6 +10,7 @@ import dev.sluice.store.FencedException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
@@ -35,20 +36,21 @@ final class Monitor {
   private volatile @Nullable Instant behindSince;
   private volatile @Nullable Instant followedAt;
   private volatile @Nullable Instant checkpointAt;
+  private volatile @Nullable Instant movedAt;
+  private volatile @Nullable Instant heldSince;
 
   ReplicationStatus status() {
     List<Problem> all = new ArrayList<>();
     new TreeMap<>(problems).values().forEach(all::addAll);
     all.addAll(skippedRows.asMap().values());
-    Instant since = behindSince;
-    Duration lag = since == null ? Duration.ZERO : Duration.between(since, Instant.now());
+    Duration lag =
+        Collections.max(
+            List.of(
+                since(behindSince),
+                heldFor(),
+                problems.containsKey(Watchdog.SUBJECT) ? quietFor() : Duration.ZERO));
     return new ReplicationStatus(
-        isFailing() ? State.FAILING : state,
-        all,
-        lag.isNegative() ? Duration.ZERO : lag,
-        reads(),
-        followedAt,
-        checkpointAt);
+        isFailing() ? State.FAILING : state, all, lag, reads(), followedAt, checkpointAt);
   }
 
   /** Shows the read's progress for as long as it lasts. */
@@ -69,10 +71,35 @@ final class Monitor {
     state = next;
   }
 
+  /** The writer has started or stored something. */
+  void moved() {
+    movedAt = now();
+  }
+
+  /** The writer has taken changes from the stream, or has been found level with the source. */
   void followed() {
+    moved();
     if (!isFailing()) {
-      followedAt = now();
+      followedAt = movedAt;
     }
+  }
+
+  Duration quietFor() {
+    return since(movedAt);
+  }
+
+  void checkpointsHeld(boolean held) {
+    if (held == (heldSince == null)) {
+      heldSince = held ? now() : null;
+    }
+  }
+
+  Duration heldFor() {
+    return since(heldSince);
+  }
+
+  private static Duration since(@Nullable Instant time) {
+    return time == null ? Duration.ZERO : Duration.between(time, Instant.now());
   }
 
   void published() {
@@ -104,6 +131,7 @@ final class Monitor {
   void standBy() {
     problems.clear();
     behindSince = null;
+    heldSince = null;
     followedAt = null;
     checkpointAt = null;
     state = State.STANDBY;

@@ -7,13 +7,13 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How replication is doing in this process.
+ * How replication is doing. The state is this process's, and the rest the leader's.
  *
  * @param lag the age of the oldest source commit known not to be stored, or how long it has been
  *     failing
  * @param reads the tables being read at this moment
  * @param followedAt when the change stream was last being followed, with or without changes
- * @param checkpointAt when this process last published a checkpoint
+ * @param checkpointAt when the leader last published a checkpoint
  */
 public record ReplicationStatus(
     State state,
@@ -30,5 +30,13 @@ public record ReplicationStatus(
     SNAPSHOTTING,
     STREAMING,
     FAILING
+  }
+
+  public boolean isHealthy() {
+    return problems.stream().noneMatch(Problem::fatal);
+  }
+
+  ReplicationStatus with(State newState, List<Problem> newProblems, Duration newLag) {
+    return new ReplicationStatus(newState, newProblems, newLag, reads, followedAt, checkpointAt);
   }
 }

@@ -2,6 +2,7 @@ package dev.sluice.replication;
 
 import dev.sluice.replication.ReplicationStatus.State;
 import dev.sluice.source.Source;
+import dev.sluice.source.SourceException;
 import dev.sluice.store.FencedException;
 import dev.sluice.store.LogStore;
 import dev.sluice.store.LogWriter;
@@ -29,6 +30,9 @@ public final class Replicator implements AutoCloseable {
   private final Tuning tuning;
   private final Monitor monitor = new Monitor();
   private final Thread thread = Threads.named("writer").newThread(this::run);
+  private final LeaderView leader = new LeaderView();
+  private BackOffExecution retries = backOff();
+  private volatile boolean mayLead = true;
   private volatile boolean closed;
 
   public Replicator(Source source, LogStore log, Deployments deployments, String slotPrefix) {
@@ -57,7 +61,9 @@ public final class Replicator implements AutoCloseable {
 
   /** In place of {@link #start}, for a process that leaves replication to others. */
   public void standBy() {
+    mayLead = false;
     monitor.standBy();
+    thread.start();
   }
 
   public static String slotName(String prefix, String installationId) {
@@ -65,7 +71,8 @@ public final class Replicator implements AutoCloseable {
   }
 
   public ReplicationStatus status() {
-    return monitor.status();
+    ReplicationStatus own = monitor.status();
+    return own.state() == State.STANDBY ? leader.status() : own;
   }
 
   /** The one slot that this installation keeps on the source. */
@@ -74,9 +81,7 @@ public final class Replicator implements AutoCloseable {
   }
 
   private void run() {
-    var backOff = new ExponentialBackOff(FIRST_RETRY.toMillis(), 2);
-    backOff.setMaxInterval(LONGEST_RETRY.toMillis());
-    BackOffExecution retries = backOff.start();
+
     try {
       while (!closed) {
         try {
@@ -85,8 +90,7 @@ public final class Replicator implements AutoCloseable {
           if (closed) {
             return;
           }
-          retries = monitor.isFailing() ? retries : backOff.start();
-          monitor.failed(e);
+          noteFailure(e);
           Threads.sleep(Duration.ofMillis(retries.nextBackOff()));
         }
       }
@@ -95,9 +99,21 @@ public final class Replicator implements AutoCloseable {
     }
   }
 
+  private void noteFailure(RuntimeException cause) {
+    retries = monitor.isFailing() ? retries : backOff();
+    monitor.failed(cause);
+  }
+
+  private static BackOffExecution backOff() {
+    var backOff = new ExponentialBackOff(FIRST_RETRY.toMillis(), 2);
+    backOff.setMaxInterval(LONGEST_RETRY.toMillis());
+    return backOff.start();
+  }
+
   private void leadIfFree() {
-    Optional<LogWriter> lease = log.tryLead(tuning.lease());
+    Optional<LogWriter> lease = mayLead ? log.tryLead(tuning.lease()) : Optional.empty();
     if (lease.isEmpty()) {
+      leader.hear(log.leaderReport());
       monitor.standBy();
       Threads.sleep(STANDBY_POLL);
       return;
@@ -109,7 +125,15 @@ public final class Replicator implements AutoCloseable {
       try (var writer =
           new Writer(source, log, store, deployments, inbox, monitor, observer, tuning)) {
         writer.run(slot);
+      } catch (SourceException e) {
+        // Other processes learn of the fault only through the lease, which is about to be given up.
+        if (!closed) {
+          noteFailure(e);
+          store.renew(LeaderView.report(monitor.status()));
+        }
+        throw e;
       } finally {
+        leader.noteLed();
         renewer.interrupt();
         inbox.stop(new CancellationException("Replication has stopped."));
       }
@@ -120,7 +144,7 @@ public final class Replicator implements AutoCloseable {
     try {
       do {
         Threads.sleep(tuning.lease().dividedBy(4));
-      } while (store.renew());
+      } while (store.renew(LeaderView.report(monitor.status())));
       inbox.stop(new FencedException(new IllegalStateException("The lease ran out.")));
     } catch (RuntimeException e) {
       inbox.stop(e);

@@ -33,6 +33,7 @@ final class TableReader {
   private List<Fill.SelectedRow> rows = new ArrayList<>();
   private long bytes;
   private long rowsRead;
+  private long bytesRead;
   private Future<?> previous = CompletableFuture.completedFuture(true);
 
   /** The writer calls {@code apply}. */
@@ -79,6 +80,7 @@ final class TableReader {
   private void accept(SourceRow row) {
     fill.throwIfCancelled();
     rowsRead++;
+    bytesRead += row.buffer().length;
     List<List<Output>> outputs = table.evaluate(row);
     if (!BoundTable.selectsAny(outputs)) {
       return;
@@ -101,7 +103,10 @@ final class TableReader {
     rows = new ArrayList<>();
     bytes = 0;
     meter.count(rowsRead, end);
+    ReplicationMetrics.ROWS.increment((double) rowsRead);
+    ReplicationMetrics.BYTES.increment((double) bytesRead);
     rowsRead = 0;
+    bytesRead = 0;
     long position = source.mark();
     Threads.await(previous);
     previous = inbox.submit(position, () -> apply.accept(piece));

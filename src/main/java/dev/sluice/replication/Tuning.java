@@ -11,6 +11,7 @@ import java.time.Duration;
  * @param catalogInterval how often the catalog is compared with the tracked tables
  * @param heartbeat how often the position is stored while no synced table changes
  * @param retention how long a checkpoint stays readable after a newer one, at least
+ * @param stall how long nothing may move before that is a problem
  */
 record Tuning(
     int batchChanges,
@@ -19,7 +20,8 @@ record Tuning(
     Duration lease,
     Duration catalogInterval,
     Duration heartbeat,
-    Duration retention) {
+    Duration retention,
+    Duration stall) {
   static final Tuning DEFAULT =
       new Tuning(
           5_000,
@@ -28,5 +30,6 @@ record Tuning(
           Duration.ofSeconds(3),
           Duration.ofSeconds(3),
           Duration.ofSeconds(10),
-          Duration.ofSeconds(10));
+          Duration.ofSeconds(10),
+          Duration.ofSeconds(20));
 }

@@ -10,8 +10,10 @@ import dev.sluice.store.LogStore;
 import dev.sluice.store.LogWriter;
 import dev.sluice.store.Progress;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import org.slf4j.Logger;
@@ -83,6 +85,9 @@ final class Writer implements AutoCloseable {
 
   /** Ends only by an exception. */
   void run(String slot) {
+    monitor.moved();
+    helpers.add(
+        Threads.start("watchdog", new Watchdog(source, slot, inbox, journal, monitor, tuning)));
     source.check();
     ensureSlot(slot);
     finishRetractions();
@@ -126,12 +131,18 @@ final class Writer implements AutoCloseable {
   private void step() {
     List<TransactionPart> parts = inbox.take(taskPosition(), IDLE_WAIT);
     journal.throwIfFailed();
-    monitor.followed();
+    Instant oldest = null;
     if (!parts.isEmpty()) {
-      StreamEvent.Begin oldest = parts.getFirst().begin();
-      if (oldest != null) {
-        monitor.behindSince(oldest.committedAt());
-      }
+      monitor.followed();
+      ReplicationMetrics.count(parts);
+      oldest =
+          parts.stream()
+              .map(TransactionPart::begin)
+              .filter(Objects::nonNull)
+              .map(StreamEvent.Begin::committedAt)
+              .findFirst()
+              .orElse(null);
+      monitor.behindSince(oldest);
       changes.apply(parts);
     }
     offerCheckpoint();
@@ -140,6 +151,9 @@ final class Writer implements AutoCloseable {
     }
     if (journal.isBetweenTransactions()) {
       monitor.behindSince(null);
+      if (oldest != null) {
+        ReplicationMetrics.DELAY.record(Duration.between(oldest, Instant.now()));
+      }
     }
     if (inbox.runTask(taskPosition())) {
       offerCheckpoint();
@@ -168,7 +182,9 @@ final class Writer implements AutoCloseable {
       monitor.enter(registry.isFilling() ? State.SNAPSHOTTING : State.STREAMING);
     }
     Deployment active = registry.active();
-    if (active != null && isActiveWhole && !catalog.hasOpenQuestions()) {
+    boolean isWhole = isActiveWhole && !catalog.hasOpenQuestions();
+    monitor.checkpointsHeld(active != null && !isWhole);
+    if (active != null && isWhole) {
       gate.offer(new Checkpoint(batch.lastOp(), journal.position(), active.id()));
     }
   }

@@ -51,6 +51,11 @@ public interface LogStore {
   /** Takes the lease if it is free or has run out, and fences off every earlier holder. */
   Optional<LogWriter> tryLead(Duration lease);
 
+  /** The report stays when its writer loses the lease, until the next holder renews. */
+  LeaderReport leaderReport();
+
+  StoreSizes sizes();
+
   /** Calls the listener until the returned action is run. */
   Runnable subscribe(StoreListener listener);
 }

@@ -9,8 +9,11 @@ import java.util.Map;
  * thread, and none waits for another's connection.
  */
 public interface LogWriter extends AutoCloseable {
-  /** Extends the lease. False if another process has taken it. */
-  boolean renew();
+  /**
+   * Extends the lease, and replaces its {@link LeaderReport}. False if another process has taken
+   * it.
+   */
+  boolean renew(String report);
 
   /**
    * Stores the whole batch durably or none of it, then tells listeners.

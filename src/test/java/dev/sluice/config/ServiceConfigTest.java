@@ -130,7 +130,7 @@ class ServiceConfigTest {
     assertThat(config.logging()).isEqualTo(new LogSettings(LogLevel.DEBUG, true));
     assertThat(config.warnings())
         .map(warning -> warning.replaceAll(".*\\.(\\w+) has no effect.*", "$1"))
-        .containsExactly("debug_api", "prometheus_port", "max_data_fetch_concurrency");
+        .containsExactly("debug_api", "max_data_fetch_concurrency");
   }
 
   @Test

@@ -47,6 +47,7 @@ final class Rig implements AutoCloseable {
   int batchBytes = 20_000;
   long smallTableBytes = 1 << 20;
   Duration retention = Duration.ofHours(1);
+  Duration stall = Duration.ofHours(1);
 
   private final PostgresSource source;
   private Replicator replicator;
@@ -111,7 +112,8 @@ final class Rig implements AutoCloseable {
             Duration.ofSeconds(3),
             Duration.ofMillis(200),
             Duration.ofMillis(20),
-            retention);
+            retention,
+            stall);
     return new Replicator(
         hooks.wrap(Source.class, source),
         hooks.wrap(LogStore.class, through),

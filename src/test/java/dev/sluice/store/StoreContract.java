@@ -98,6 +98,14 @@ public abstract class StoreContract<S extends LogStore & PlanStore & AutoCloseab
   @Nested
   class Commits extends AsLeader {
     @Test
+    void theLastReportOutlivesTheLease() {
+      assertThat(store.leaderReport()).isEqualTo(new LeaderReport("", true));
+      writer.renew("failing");
+      writer.close();
+      assertThat(open().leaderReport()).isEqualTo(new LeaderReport("failing", false));
+    }
+
+    @Test
     void aNewStoreIsEmpty() {
       assertThat(store.progress()).isEqualTo(Progress.NONE);
       assertThat(store.commitsAfter(0, 10)).isEmpty();
@@ -438,7 +446,7 @@ public abstract class StoreContract<S extends LogStore & PlanStore & AutoCloseab
       LogWriter first = store.tryLead(LONG_LEASE).orElseThrow();
       first.close();
 
-      assertThat(first.renew()).isFalse();
+      assertThat(first.renew("")).isFalse();
       assertThat(open().tryLead(LONG_LEASE)).isPresent();
     }
 
@@ -457,10 +465,12 @@ public abstract class StoreContract<S extends LogStore & PlanStore & AutoCloseab
       assertThatThrownBy(() -> paused.commit(everyKindOfRecord(2).build()))
           .as("a batch that also collides with the new leader's")
           .isInstanceOf(FencedException.class);
-      assertThat(paused.renew()).isFalse();
+      assertThat(paused.renew("")).isFalse();
       paused.close();
       assertThat(store.tryLead(LONG_LEASE)).as("the new leader's lease is untouched").isEmpty();
-      assertThat(next.renew()).isTrue();
+      assertThat(next.renew("é\0")).isTrue();
+      assertThat(paused.renew("stale")).isFalse();
+      assertThat(store.leaderReport()).isEqualTo(new LeaderReport("é\0", true));
     }
 
     @Test

@@ -1,5 +1,6 @@
 package dev.sluice.testing;
 
+import dev.sluice.source.ChangeStream;
 import dev.sluice.store.LogCleaner;
 import dev.sluice.store.LogWriter;
 import java.lang.reflect.InvocationTargetException;
@@ -66,6 +67,9 @@ public final class Hooks {
                 throw e.getCause();
               }
               after.getOrDefault(method.getName(), () -> {}).run();
+              if (result instanceof ChangeStream stream) {
+                return wrap(ChangeStream.class, stream);
+              }
               if (result instanceof LogCleaner cleaner) {
                 return wrap(LogCleaner.class, cleaner);
               }

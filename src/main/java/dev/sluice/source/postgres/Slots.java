@@ -29,6 +29,7 @@ final class Slots {
   private static final String STATUS =
       """
       SELECT greatest(pg_current_wal_lsn() - confirmed_flush_lsn, 0) AS lag, wal_status,
+             pg_current_wal_flush_lsn() - '0/0' AS position,
              greatest(safe_wal_size, 0) AS bytes_left,
              CASE WHEN wal_status IS NOT NULL
                THEN pg_size_bytes(current_setting('max_slot_wal_keep_size')) ELSE -1
@@ -89,6 +90,7 @@ final class Slots {
   private static SlotStatus readStatus(ResultSet row) throws SQLException {
     long maxBytes = row.getLong("max_bytes");
     return new SlotStatus(
+        row.getLong("position"),
         row.getLong("lag"),
         row.getString("wal_status"),
         maxBytes < 0 ? null : new SlotStatus.Budget(row.getLong("bytes_left"), maxBytes));

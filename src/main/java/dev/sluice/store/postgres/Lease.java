@@ -1,6 +1,9 @@
 package dev.sluice.store.postgres;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.zaxxer.hikari.HikariDataSource;
+import dev.sluice.store.LeaderReport;
 import java.time.Duration;
 import java.util.Optional;
 import org.slf4j.Logger;
@@ -50,7 +53,8 @@ final class Lease implements AutoCloseable {
    */
   private static final String RENEW =
       """
-      UPDATE sluice.lease SET expires_at = clock_timestamp() + ? * interval '1 millisecond'
+      UPDATE sluice.lease
+      SET expires_at = clock_timestamp() + ? * interval '1 millisecond', report = ?
       WHERE id = 1 AND token = ? AND expires_at IS NOT NULL
         AND set_config('synchronous_commit', 'off', true) = 'off'
       """;
@@ -91,8 +95,14 @@ final class Lease implements AutoCloseable {
     return Optional.empty();
   }
 
-  boolean renew(long token, Duration duration) {
-    return jdbc.update(RENEW, duration.toMillis(), token) == 1;
+  boolean renew(long token, Duration duration, String report) {
+    return jdbc.update(RENEW, duration.toMillis(), report.getBytes(UTF_8), token) == 1;
+  }
+
+  LeaderReport report() {
+    return jdbc.queryForObject(
+        "SELECT report, NOT " + AVAILABLE + " FROM sluice.lease WHERE id = 1",
+        (row, _) -> new LeaderReport(new String(row.getBytes(1), UTF_8), row.getBoolean(2)));
   }
 
   void release(long token) {

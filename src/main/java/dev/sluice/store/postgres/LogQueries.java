@@ -10,6 +10,7 @@ import dev.sluice.store.Commit;
 import dev.sluice.store.CommitCodec;
 import dev.sluice.store.Progress;
 import dev.sluice.store.StoreKey;
+import dev.sluice.store.StoreSizes;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -84,6 +85,15 @@ final class LogQueries {
                 row.getLong(8),
                 row.getLong(9)),
         1);
+  }
+
+  StoreSizes sizes() {
+    return jdbc.queryForObject(
+        """
+        SELECT pg_total_relation_size('sluice.chunks'), pg_total_relation_size('sluice.lookups'),
+          pg_total_relation_size('sluice.row_states') + pg_total_relation_size('sluice.held_values')
+        """,
+        (row, _) -> new StoreSizes(row.getLong(1), row.getLong(2), row.getLong(3)));
   }
 
   Map<String, String> documents(String prefix) {

@@ -4,6 +4,7 @@ import com.zaxxer.hikari.HikariDataSource;
 import dev.sluice.store.Chunk;
 import dev.sluice.store.ChunkHeader;
 import dev.sluice.store.Commit;
+import dev.sluice.store.LeaderReport;
 import dev.sluice.store.LogCleaner;
 import dev.sluice.store.LogStore;
 import dev.sluice.store.LogWriter;
@@ -12,6 +13,7 @@ import dev.sluice.store.Progress;
 import dev.sluice.store.StoreKey;
 import dev.sluice.store.StoreListener;
 import dev.sluice.store.StoreListeners;
+import dev.sluice.store.StoreSizes;
 import dev.sluice.store.StoreUnavailableException;
 import dev.sluice.store.StoredPlan;
 import dev.sluice.store.WriteCheckpointRequests;
@@ -137,6 +139,16 @@ public final class PostgresStore implements LogStore, PlanStore, AutoCloseable {
   @Override
   public LogCleaner cleaner() {
     return new PostgresCleaner(readPool);
+  }
+
+  @Override
+  public LeaderReport leaderReport() {
+    return lease.report();
+  }
+
+  @Override
+  public StoreSizes sizes() {
+    return log.sizes();
   }
 
   @Override

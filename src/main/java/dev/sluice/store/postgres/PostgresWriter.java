@@ -61,8 +61,8 @@ final class PostgresWriter implements LogWriter {
   }
 
   @Override
-  public boolean renew() {
-    return isOpen() && lease.renew(token, leaseDuration);
+  public boolean renew(String report) {
+    return isOpen() && lease.renew(token, leaseDuration, report);
   }
 
   @Override

@@ -94,7 +94,7 @@ class PostgresStoreTest extends StoreContract<PostgresStore> {
     LogWriter writer = store.tryLead(LONG_LEASE).orElseThrow();
     database.execute("UPDATE sluice.lease SET expires_at = now() - interval '1 second'");
 
-    assertThat(writer.renew()).isTrue();
+    assertThat(writer.renew("")).isTrue();
     assertThat(open().tryLead(LONG_LEASE)).isEmpty();
   }
 

@@ -11,7 +11,8 @@ INSERT INTO installation VALUES (1, left(md5(random()::text || clock_timestamp()
 CREATE TABLE lease (
   id int PRIMARY KEY CHECK (id = 1),
   token bigint NOT NULL,
-  expires_at timestamptz -- null while the lease is free
+  expires_at timestamptz, -- null while the lease is free
+  report bytea NOT NULL DEFAULT ''
 );
 INSERT INTO lease VALUES (1, 0, NULL);
 
