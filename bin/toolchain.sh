@@ -32,13 +32,13 @@ apt_install() {
   "${as_root[@]}" apt-get -qq -o DPkg::Lock::Timeout=120 install -y --no-install-recommends "$@" >&2
 }
 
-# conda_install FOLDER PACKAGE
+# conda_install FOLDER PACKAGE [OPTION...]
 conda_install() {
   local conda
   for conda in micromamba mamba conda; do
     have "$conda" || continue
     say "trying $conda create $2 in $TOOLS/$1"
-    "$conda" create -q -y -p "$TOOLS/$1" --override-channels -c conda-forge "$2" >&2
+    "$conda" create -q -y -p "$TOOLS/$1" --override-channels -c conda-forge "${@:2}" >&2
     return
   done
   return 1
@@ -98,6 +98,38 @@ need_postgres() {
       "(apt install postgresql, brew install postgresql) and set PG_BIN to the folder that holds initdb."
   # Postgres refuses to run as root. Debian's package makes this user, conda-forge's does not.
   if [ "$EUID" = 0 ] && ! id postgres >/dev/null 2>&1; then useradd --system postgres; fi
+}
+
+# find_program VARIABLE FOLDER PROGRAM: exports the program's path as VARIABLE.
+find_program() {
+  local path
+  for path in "${!1:-}" "$(command -v "$3")" "$TOOLS/$2/bin/$3" "$TOOLS/$2-x86/emulated"; do
+    [ -x "$path" ] && export "$1=$path" && return
+  done
+  return 1
+}
+
+# install_emulated FOLDER PACKAGE PROGRAM: the x86 build under QEMU, where conda-forge has no other.
+install_emulated() {
+  local folder=$TOOLS/$1-x86
+  [ "$(uname -m)" != x86_64 ] && apt_install qemu-user-static libc6-amd64-cross || return 1
+  CONDA_OVERRIDE_GLIBC=2.36 conda_install "$1-x86" "$2" --platform linux-64 || return 1
+  # The default emulated processor lacks AVX.
+  printf '#!/usr/bin/env bash\nexec qemu-x86_64-static -cpu max -L /usr/x86_64-linux-gnu %q "$@"\n' \
+    "$folder/bin/$3" >"$folder/emulated"
+  chmod +x "$folder/emulated"
+}
+
+# provide_from_conda VARIABLE FOLDER PACKAGE PROGRAM: for what Debian has no package of.
+provide_from_conda() {
+  find_program "$1" "$2" "$4" && return
+  { conda_install "$2" "$3" || install_emulated "$2" "$3" "$4"; } && find_program "$1" "$2" "$4"
+}
+
+# Exports HELM.
+need_helm() {
+  provide_from_conda HELM helm kubernetes-helm=4.2 helm ||
+    fail "Helm was not found. Install Helm or micromamba, or set HELM to the program."
 }
 
 find_node() {

@@ -1,0 +1,5 @@
+layout: unified
+config:
+  storage:
+    type: mongodb
+    database: sluice

@@ -1,0 +1,4 @@
+# The smallest set-up: one pod.
+layout: unified
+api:
+  replicas: 1
