@@ -10,6 +10,7 @@ import dev.sluice.source.Source;
 import dev.sluice.store.LogStore;
 import dev.sluice.sync.CorsFilter;
 import dev.sluice.sync.SyncServlet;
+import dev.sluice.sync.WebSockets;
 import dev.sluice.sync.WriteCheckpointServlet;
 import org.eclipse.jetty.server.Connector;
 import org.eclipse.jetty.server.HttpConnectionFactory;
@@ -80,6 +81,11 @@ final class WebConfiguration {
   }
 
   @Bean
+  JettyServerCustomizer webSockets(Engine engine, ServiceConfig config) {
+    return server -> WebSockets.install(server, engine.sync(), config.clientTokens());
+  }
+
+  @Bean
   FilterRegistrationBean<CorsFilter> cors() {
     var registration = new FilterRegistrationBean<>(new CorsFilter());
     registration.setOrder(Ordered.HIGHEST_PRECEDENCE);
@@ -97,7 +103,7 @@ final class WebConfiguration {
   @Bean
   ServletRegistrationBean<SyncServlet> syncStream(Engine engine, ServiceConfig config) {
     var servlet = new SyncServlet(engine.sync(), config.clientTokens());
-    var registration = new ServletRegistrationBean<>(servlet, "/sync/stream");
+    var registration = new ServletRegistrationBean<>(servlet, SyncServlet.PATH);
     registration.setLoadOnStartup(1);
     return registration;
   }

@@ -15,13 +15,10 @@ import org.junit.jupiter.api.io.TempDir;
 class ClientCheckIT {
   private static final Path CHECK = Path.of("src/test/client-check").toAbsolutePath();
 
-  /** These need write checkpoints. */
-  private static final String UNSUPPORTED = "uploads round-trip";
-
-  private static final int SUPPORTED_SCENARIOS = 14;
+  private static final int SCENARIOS = 32;
 
   @Test
-  void passesEverySupportedScenarioOverHttp(@TempDir Path folder) {
+  void passesEveryScenarioOverBothTransports(@TempDir Path folder) {
     assertThat(CHECK.resolve("node_modules")).as("the packages that bin/test installs").exists();
     Path ownNode = CHECK.resolve("node_modules/.bin/node");
     var node =
@@ -30,7 +27,6 @@ class ClientCheckIT {
                 "--disable-warning=ExperimentalWarning",
                 "--test-reporter=tap",
                 "--test-force-exit",
-                "--test-skip-pattern=" + UNSUPPORTED,
                 "client.test.js")
             .directory(CHECK.toFile());
 
@@ -40,7 +36,6 @@ class ClientCheckIT {
       node.environment()
           .putAll(
               Map.of(
-                  "CHECK_TRANSPORTS", "http",
                   "CHECK_SERVICE_URL", sluice.url(),
                   "CHECK_SOURCE_URI", source.uri(),
                   "CHECK_ADMIN_TOKEN", SluiceProcess.ADMIN_TOKEN,
@@ -51,7 +46,7 @@ class ClientCheckIT {
         int exitCode = check.awaitExit();
         assertThat(check.output().lines())
             .withFailMessage(() -> check.output() + "\nThe service's log:\n" + sluice.log())
-            .contains("# pass " + SUPPORTED_SCENARIOS, "# fail 0", "# cancelled 0");
+            .contains("# pass " + SCENARIOS, "# skipped 0", "# fail 0", "# cancelled 0");
         assertThat(exitCode).isZero();
       }
     }

@@ -10,18 +10,18 @@ import java.util.function.Supplier;
  * Lends out costly objects for work that never blocks, so about one exists for each processor. A
  * thread-local would make one for each of thousands of virtual threads.
  */
-final class Recycler<T> {
+public final class Recycler<T> {
   private final BlockingQueue<T> idle =
       new ArrayBlockingQueue<>(2 * Runtime.getRuntime().availableProcessors() + 2);
   private final Supplier<T> create;
   private final Consumer<T> discard;
 
-  Recycler(Supplier<T> create, Consumer<T> discard) {
+  public Recycler(Supplier<T> create, Consumer<T> discard) {
     this.create = create;
     this.discard = discard;
   }
 
-  <R> R use(Function<T, R> work) {
+  public <R> R use(Function<T, R> work) {
     T waiting = idle.poll();
     T item = waiting != null ? waiting : create.get();
     try {

@@ -1,5 +1,6 @@
 package dev.sluice.sync;
 
+import dev.sluice.auth.TokenException;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -24,6 +25,10 @@ public final class ApiException extends RuntimeException {
     this.code = code;
     this.description = description;
     this.details = details;
+  }
+
+  static ApiException of(TokenException refusal) {
+    return new ApiException(401, refusal.code(), String.valueOf(refusal.getMessage()), null);
   }
 
   public int status() {

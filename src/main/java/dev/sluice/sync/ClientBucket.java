@@ -12,6 +12,7 @@ final class ClientBucket {
   private int checksum;
   private long position;
   private List<ChunkHeader> missing = List.of();
+  private int sentChunks;
 
   ClientBucket(Grant grant, long position) {
     this.grant = grant;
@@ -35,9 +36,9 @@ final class ClientBucket {
     return position;
   }
 
-  /** The chunks that it lacked when the round began. */
+  /** The chunks of the round that it still lacks, wholly or in part. */
   List<ChunkHeader> missing() {
-    return missing;
+    return missing.subList(sentChunks, missing.size());
   }
 
   /** Moves on to a new checkpoint. Returns whether the client has to be told. */
@@ -48,6 +49,7 @@ final class ClientBucket {
     count = span.count();
     checksum = span.checksum();
     missing = span.missing();
+    sentChunks = 0;
     return changed;
   }
 
@@ -55,6 +57,9 @@ final class ClientBucket {
     position = op;
     if (!hasMore()) {
       missing = List.of();
+      sentChunks = 0;
+    } else if (op >= missing.get(sentChunks).lastOp()) {
+      sentChunks++;
     }
   }
 

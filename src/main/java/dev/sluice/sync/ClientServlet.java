@@ -46,7 +46,7 @@ abstract class ClientServlet extends HttpServlet {
     try {
       return tokens.verify(request.getHeader("Authorization"));
     } catch (TokenException e) {
-      throw new ApiException(401, e.code(), String.valueOf(e.getMessage()), null);
+      throw ApiException.of(e);
     }
   }
 }

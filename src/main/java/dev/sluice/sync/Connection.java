@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.function.Supplier;
 
 /**
  * One client's stream, over any transport: waits for changes, and sends a round for each checkpoint
@@ -22,8 +23,7 @@ final class Connection {
   private final Watch watch;
   private final ClientView view;
   private final ExpiryNotices notices;
-  private final Transport transport;
-  private final boolean rowsAsText;
+  private final Supplier<Lines> newLines;
   private boolean ended;
 
   Connection(
@@ -33,19 +33,17 @@ final class Connection {
       Watch watch,
       ClientView view,
       ExpiryNotices notices,
-      Transport transport,
-      boolean rowsAsText) {
+      Supplier<Lines> newLines) {
     this.feed = feed;
     this.index = index;
     this.chunks = chunks;
     this.watch = watch;
     this.view = view;
     this.notices = notices;
-    this.transport = transport;
-    this.rowsAsText = rowsAsText;
+    this.newLines = newLines;
   }
 
-  /** Returns when the token has expired or the service is closing. */
+  /** Returns when the token has expired, the client has gone or the service is closing. */
   void run() throws IOException, InterruptedException {
     sendWhatIsDue();
     while (!ended) {
@@ -56,16 +54,18 @@ final class Connection {
     }
   }
 
-  private void sendWhatIsDue() throws IOException {
+  private void sendWhatIsDue() throws IOException, InterruptedException {
     // The buffer lasts only this long, so an idle stream holds none.
-    var lines = new Lines(transport, rowsAsText);
-    if (mayGoOn(lines) && watch.hasChanges()) {
-      catchClientUp(watch.take(), lines);
+    try (Lines lines = newLines.get()) {
+      if (mayGoOn(lines) && watch.hasChanges()) {
+        catchClientUp(watch.take(), lines);
+      }
+      lines.flush();
     }
-    lines.flush();
   }
 
-  private void catchClientUp(Changes changes, Lines lines) throws IOException {
+  private void catchClientUp(Changes changes, Lines lines)
+      throws IOException, InterruptedException {
     if (changes.checkpoint().op() < view.announced().op()) {
       // The store was restored. What the client holds is checked when it connects again.
       ended = true;
@@ -90,7 +90,7 @@ final class Connection {
     }
   }
 
-  private void send(Round round, Lines lines) throws IOException {
+  private void send(Round round, Lines lines) throws IOException, InterruptedException {
     lines.announce(round);
     for (Map.Entry<Integer, List<ClientBucket>> group : round.byPriority().entrySet()) {
       int priority = group.getKey();
@@ -115,7 +115,7 @@ final class Connection {
   private boolean mayGoOn(Lines lines) {
     OptionalInt secondsLeft = notices.take(System.currentTimeMillis());
     secondsLeft.ifPresent(lines::tokenExpiresIn);
-    ended = secondsLeft.orElse(1) == 0 || index.isClosed();
+    ended = secondsLeft.orElse(1) == 0 || watch.hasEnded();
     return !ended;
   }
 }

@@ -8,44 +8,44 @@ import dev.sluice.store.ChunkHeader;
 import dev.sluice.store.ChunkReader;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 
 /**
  * Sends what a client lacks of some buckets, a page at a time. A page is one read of the store,
- * which has ended before anything is written, so a slow client holds a page and no database
- * connection.
+ * which has ended before anything is written, so a slow client holds no database connection.
+ *
+ * <p>Only with {@linkplain Lines#isRoomy room} is a page held while the client is waited for.
+ * Otherwise it is let go once the small buffer is full, and the rest is read again. That costs
+ * time, but clients that have stalled then hold little and keep nobody waiting.
  */
 final class Download {
-  private static final int PAGE_BYTES = 1 << 20;
+  private static final int ROOMY_PAGE_BYTES = 1 << 20;
+  private static final int SMALL_PAGE_BYTES = 32 << 10;
   private static final int PAGE_CHUNKS = 1_000;
 
   /** A run of one bucket's chunks. */
   private record Part(ClientBucket bucket, List<ChunkHeader> headers) {}
 
+  private final List<ClientBucket> buckets;
   private final ChunkCache chunks;
   private final Lines lines;
+  private int firstUnsent;
 
-  private final Iterator<Part> waiting;
-  private Part current;
+  /** The size of the row at which the last page stopped for want of memory, or 0. */
+  private int waitingRowBytes;
 
-  /** Needs at least one bucket. */
   Download(List<ClientBucket> buckets, ChunkCache chunks, Lines lines) {
+    this.buckets = buckets;
     this.chunks = chunks;
     this.lines = lines;
-
-    List<Part> parts = new ArrayList<>(buckets.size());
-    buckets.forEach(bucket -> parts.add(new Part(bucket, bucket.missing())));
-    waiting = parts.iterator();
-    current = waiting.next();
   }
 
   boolean hasMore() {
-    while (current.headers().isEmpty() && waiting.hasNext()) {
-      current = waiting.next();
+    while (firstUnsent < buckets.size() && !buckets.get(firstUnsent).hasMore()) {
+      firstUnsent++;
     }
-    return !current.headers().isEmpty();
+    return firstUnsent < buckets.size();
   }
 
   /**
@@ -53,7 +53,16 @@ final class Download {
    *
    * @throws ChunkGoneException if a chunk has been replaced or deleted since the round began
    */
-  void sendPage() throws IOException {
+  void sendPage() throws IOException, InterruptedException {
+    writePage();
+    if (waitingRowBytes > 0) {
+      lines.awaitRoom(waitingRowBytes);
+      waitingRowBytes = 0;
+    }
+    lines.flushIfFull();
+  }
+
+  private void writePage() throws IOException {
     List<ChunkHeader> headers = new ArrayList<>();
     List<Part> page = nextPage(headers);
     Map<ChunkHeader, Chunk> found = chunks.get(headers);
@@ -66,27 +75,36 @@ final class Download {
               .toList());
     }
     for (Part part : page) {
-      send(part, found);
+      if (!write(part, found)) {
+        return;
+      }
     }
   }
 
   private List<Part> nextPage(List<ChunkHeader> headers) {
     List<Part> page = new ArrayList<>();
     long bytes = 0;
-    while (bytes < PAGE_BYTES && headers.size() < PAGE_CHUNKS && hasMore()) {
-      List<ChunkHeader> rest = current.headers();
+    for (int i = firstUnsent; i < buckets.size() && hasSpace(bytes, headers.size()); i++) {
+      List<ChunkHeader> missing = buckets.get(i).missing();
       int taken = 0;
-      while (bytes < PAGE_BYTES && headers.size() < PAGE_CHUNKS && taken < rest.size()) {
-        bytes += rest.get(taken).bytes();
-        headers.add(rest.get(taken++));
+      while (taken < missing.size() && hasSpace(bytes, headers.size())) {
+        bytes += missing.get(taken).bytes();
+        headers.add(missing.get(taken++));
+        lines.expect(bytes);
       }
-      page.add(new Part(current.bucket(), rest.subList(0, taken)));
-      current = new Part(current.bucket(), rest.subList(taken, rest.size()));
+      if (taken > 0) {
+        page.add(new Part(buckets.get(i), missing.subList(0, taken)));
+      }
     }
     return page;
   }
 
-  private void send(Part part, Map<ChunkHeader, Chunk> found) throws IOException {
+  private boolean hasSpace(long bytes, int count) {
+    return count < PAGE_CHUNKS && bytes < (lines.isRoomy() ? ROOMY_PAGE_BYTES : SMALL_PAGE_BYTES);
+  }
+
+  /** Returns whether the page goes on. */
+  private boolean write(Part part, Map<ChunkHeader, Chunk> found) throws IOException {
     ClientBucket bucket = part.bucket();
     boolean inLine = false;
     for (ChunkHeader header : part.headers()) {
@@ -96,6 +114,13 @@ final class Download {
         if (reader.op() <= bucket.position()) {
           continue;
         }
+        if (!lines.admits(reader.dataLength())) {
+          waitingRowBytes = reader.dataLength();
+          if (inLine) {
+            lines.endData(bucket);
+          }
+          return false;
+        }
         if (!inLine) {
           lines.startData(bucket);
         }
@@ -104,11 +129,16 @@ final class Download {
         inLine = !lines.isFull();
         if (!inLine) {
           lines.endData(bucket);
+          if (!lines.isRoomy()) {
+            return false;
+          }
+          lines.flush();
         }
       }
     }
     if (inLine) {
       lines.endData(bucket);
     }
+    return true;
   }
 }

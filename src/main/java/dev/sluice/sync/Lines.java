@@ -13,10 +13,21 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 
-/** Writes the protocol's lines, and joins small ones into one write to the transport. */
-final class Lines {
+/**
+ * Writes the protocol's lines, and joins small ones into one write to the transport. The buffer
+ * stays small unless there is room for more in the memory that clients share.
+ */
+final class Lines implements AutoCloseable {
   private static final int INITIAL_BYTES = 2 << 10;
-  private static final int SEND_AT_BYTES = 240 << 10;
+  private static final int SMALL_BYTES = 24 << 10;
+  private static final int ROOMY_BYTES = 240 << 10;
+
+  /** A page of chunks, one of them decompressed, the buffer, and the transport's copy of it. */
+  private static final int HEAP_WHEN_ROOMY = 2 << 20;
+
+  /** In its chunk, in a buffer that has doubled, and in the transport's copy. */
+  private static final int HEAP_PER_ROW_BYTE = 4;
+
   private static final Map<OpKind, byte[]> KIND_NAMES = new EnumMap<>(OpKind.class);
 
   static {
@@ -26,14 +37,47 @@ final class Lines {
   }
 
   private final Transport transport;
-  private final DocumentWriter out;
+  private final boolean rowsAsText;
+  private final MemoryBudget.Share pageShare;
+  private final MemoryBudget.Share rowShare;
+  private DocumentWriter out;
+  private int sendAt = SMALL_BYTES;
 
-  Lines(Transport transport, boolean rowsAsText) {
+  Lines(Transport transport, boolean rowsAsText, ClientMemory memory) {
     this.transport = transport;
-    this.out =
-        transport.isBson()
-            ? new BsonWriter(INITIAL_BYTES)
-            : new NdjsonWriter(INITIAL_BYTES, rowsAsText);
+    this.rowsAsText = rowsAsText;
+    pageShare = memory.pages().share();
+    rowShare = memory.largeRows().share();
+    out = newWriter();
+  }
+
+  private DocumentWriter newWriter() {
+    return transport.isBson()
+        ? new BsonWriter(INITIAL_BYTES)
+        : new NdjsonWriter(INITIAL_BYTES, rowsAsText);
+  }
+
+  /** Whether the buffer is large, and the caller may hold a page of chunks while it is sent. */
+  boolean isRoomy() {
+    return sendAt == ROOMY_BYTES;
+  }
+
+  /** Becomes roomy if this much data calls for that, and the memory is free. */
+  void expect(long bytes) {
+    if (bytes > SMALL_BYTES && pageShare.tryGrowTo(HEAP_WHEN_ROOMY)) {
+      sendAt = ROOMY_BYTES;
+    }
+  }
+
+  /** Whether a row of this size can be written now. */
+  boolean admits(int rowBytes) {
+    return rowBytes <= sendAt || rowShare.tryGrowTo((long) HEAP_PER_ROW_BYTE * rowBytes);
+  }
+
+  /** Sends what there is, and waits until a row of this size can be written. */
+  void awaitRoom(int rowBytes) throws IOException, InterruptedException {
+    flush();
+    rowShare.await((long) HEAP_PER_ROW_BYTE * rowBytes);
   }
 
   /** Opens a round, with a checkpoint or a checkpoint_diff. */
@@ -56,6 +100,7 @@ final class Lines {
     }
     out.endArray();
     end();
+    flushIfFull();
   }
 
   void startData(ClientBucket bucket) {
@@ -86,10 +131,10 @@ final class Lines {
 
   /** Whether the line being written should end, so that the buffer can be sent. */
   boolean isFull() {
-    return out.size() >= SEND_AT_BYTES;
+    return out.size() >= sendAt;
   }
 
-  void endData(ClientBucket bucket) throws IOException {
+  void endData(ClientBucket bucket) {
     out.endArray();
     out.bool(Field.HAS_MORE, bucket.hasMore());
     out.digits(Field.NEXT_AFTER, bucket.position());
@@ -105,7 +150,7 @@ final class Lines {
     flush();
   }
 
-  void complete(long op) throws IOException {
+  void complete(long op) {
     start(Field.CHECKPOINT_COMPLETE);
     out.digits(Field.LAST_OP_ID, op);
     end();
@@ -121,7 +166,23 @@ final class Lines {
     if (out.size() > 0) {
       transport.send(out.buffer(), out.size());
       out.clear();
+      rowShare.close();
+      if (out.buffer().length > 3 * sendAt) {
+        out = newWriter();
+      }
     }
+  }
+
+  void flushIfFull() throws IOException {
+    if (isFull()) {
+      flush();
+    }
+  }
+
+  @Override
+  public void close() {
+    pageShare.close();
+    rowShare.close();
   }
 
   private void bucket(ClientBucket bucket) {
@@ -170,11 +231,8 @@ final class Lines {
     out.startObject(kind);
   }
 
-  private void end() throws IOException {
+  private void end() {
     out.endObject();
     out.endLine();
-    if (isFull()) {
-      flush();
-    }
   }
 }

@@ -2,12 +2,15 @@ package dev.sluice.sync;
 
 import jakarta.servlet.http.HttpServletRequest;
 import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.StreamReadConstraints;
 import tools.jackson.core.exc.StreamConstraintsException;
 import tools.jackson.core.json.JsonFactory;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.util.ByteBufferBackedInputStream;
 
 /**
  * Reads JSON bodies, within limits that leave room for a client to name every bucket it may hold.
@@ -23,11 +26,15 @@ final class RequestBodies {
 
   private static final int TOKENS_PER_BUCKET = 6;
 
+  private static final int READ_BYTES = 4 << 10;
+
+  private final MemoryBudget budget;
   private final int maxBytes;
   private final long maxTokens;
   private final JsonMapper mapper;
 
-  RequestBodies(int maxBuckets) {
+  RequestBodies(int maxBuckets, MemoryBudget budget) {
+    this.budget = budget;
     maxBytes = Math.clamp(BASE_BYTES + (long) BYTES_PER_BUCKET * maxBuckets, 0, MAX_BYTES);
     maxTokens = BASE_TOKENS + (long) TOKENS_PER_BUCKET * maxBuckets;
     var constraints =
@@ -42,28 +49,35 @@ final class RequestBodies {
    * @throws ApiException if the body is past a limit or is not JSON
    */
   JsonNode read(HttpServletRequest request) throws IOException {
-    long declared = request.getContentLengthLong();
-    requireWithinLimit(declared);
-    byte[] body = request.getInputStream().readNBytes(declared < 0 ? maxBytes + 1 : (int) declared);
-    requireWithinLimit(body.length);
+    try (IncomingBytes body = open()) {
+      body.requireWithinLimit(request.getContentLengthLong());
+      InputStream in = request.getInputStream();
+      var piece = new byte[READ_BYTES];
+      for (int size = in.read(piece); size >= 0; size = in.read(piece)) {
+        body.add(ByteBuffer.wrap(piece, 0, size));
+      }
+      return parse(body.content(), false);
+    }
+  }
+
+  IncomingBytes open() {
+    return open(maxBytes);
+  }
+
+  IncomingBytes open(int limit) {
+    return new IncomingBytes(limit, budget);
+  }
+
+  JsonNode parse(ByteBuffer body, boolean bson) {
     try {
-      return mapper.readTree(body);
+      ByteBuffer json = bson && body.hasRemaining() ? BsonAsJson.convert(body, mapper) : body;
+      return mapper.readTree(new ByteBufferBackedInputStream(json));
     } catch (StreamConstraintsException e) {
       throw StreamRequest.invalid(
           "The body is nested more than %d deep, has more than %d JSON tokens, or has an overlong name or value."
               .formatted(MAX_NESTING, maxTokens));
     } catch (JacksonException e) {
       throw StreamRequest.invalid("The body is not JSON: " + e.getOriginalMessage());
-    }
-  }
-
-  private void requireWithinLimit(long bytes) {
-    if (bytes > maxBytes) {
-      throw new ApiException(
-          413,
-          "PSYNC_S2001",
-          "The request is larger than the limit of " + maxBytes + " bytes.",
-          "The limit rises with api.parameters.max_buckets_per_connection.");
     }
   }
 }

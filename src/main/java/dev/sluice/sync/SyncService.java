@@ -18,6 +18,8 @@ public final class SyncService implements AutoCloseable {
 
   private final LogStore log;
   private final SyncLimits limits;
+  private final ClientMemory memory;
+  private final RequestBodies bodies;
   private final Semaphore seats;
   private final WatchIndex index = new WatchIndex();
   private final BucketLogs buckets;
@@ -28,6 +30,12 @@ public final class SyncService implements AutoCloseable {
   private volatile Runnable unsubscribe = () -> {};
 
   public SyncService(LogStore log, Deployments deployments, SyncLimits limits) {
+    this(log, deployments, limits, ClientMemory.ofHeap(Runtime.getRuntime().maxMemory()));
+  }
+
+  SyncService(LogStore log, Deployments deployments, SyncLimits limits, ClientMemory memory) {
+    this.memory = memory;
+    bodies = new RequestBodies(limits.maxBuckets(), memory.requests());
     this.log = log;
     this.limits = limits;
     seats = new Semaphore(limits.maxConnections());
@@ -45,12 +53,13 @@ public final class SyncService implements AutoCloseable {
     feed.committedElsewhere();
   }
 
-  SyncLimits limits() {
-    return limits;
+  RequestBodies bodies() {
+    return bodies;
   }
 
   /**
-   * Runs a stream on the caller's thread, until its token expires or the service closes.
+   * Runs a stream on the caller's thread, until its token expires, its client goes or the service
+   * closes.
    *
    * @throws ApiException if the stream is refused or fails, perhaps after lines have been sent
    * @throws IOException if the client has gone
@@ -65,6 +74,7 @@ public final class SyncService implements AutoCloseable {
           "See api.parameters.max_concurrent_connections.");
     }
     try (Watch watch = index.open()) {
+      transport.whenGone(watch::end);
       connect(token, request, transport, watch).run();
     } catch (InterruptedException _) {
       Thread.currentThread().interrupt();
@@ -136,8 +146,7 @@ public final class SyncService implements AutoCloseable {
             buckets,
             watch),
         new ExpiryNotices(System.currentTimeMillis(), token.expiresAt().toEpochMilli()),
-        transport,
-        request.rowsAsText());
+        () -> new Lines(transport, request.rowsAsText(), memory));
   }
 
   private void requireOpen() {

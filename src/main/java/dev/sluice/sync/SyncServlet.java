@@ -8,13 +8,13 @@ import java.io.IOException;
 
 /** {@code POST /sync/stream}. A stream keeps its request's thread, which should be virtual. */
 public final class SyncServlet extends ClientServlet {
+  public static final String PATH = "/sync/stream";
+
   private final transient SyncService service;
-  private final transient RequestBodies bodies;
 
   public SyncServlet(SyncService service, ClientTokens tokens) {
     super(tokens);
     this.service = service;
-    this.bodies = new RequestBodies(service.limits().maxBuckets());
   }
 
   @Override
@@ -25,9 +25,9 @@ public final class SyncServlet extends ClientServlet {
   @Override
   void answer(ClientToken token, HttpServletRequest request, HttpServletResponse response)
       throws IOException {
-    service.stream(
-        token,
-        StreamRequest.of(bodies.read(request)),
-        new HttpTransport(request.getHeader("Accept"), response));
+    StreamRequest wanted = StreamRequest.of(service.bodies().read(request));
+    try (var transport = new HttpTransport(request, response)) {
+      service.stream(token, wanted, transport);
+    }
   }
 }

@@ -7,6 +7,9 @@ interface Transport {
   /** Whether lines are BSON documents, rather than NDJSON. */
   boolean isBson();
 
+  /** Has the action run, on any thread, once the client is known to have gone. */
+  void whenGone(Runnable action);
+
   /**
    * Sends whole lines at once, and blocks while the client is not ready for them.
    *

@@ -90,6 +90,17 @@ final class WatchIndex {
     private Set<StoreKey> followed = Set.of();
     private Set<StoreKey> touched = new HashSet<>();
     private boolean everything = true;
+    private volatile boolean ended;
+
+    /** Wakes the connection, for it to end. Any thread may call this. */
+    void end() {
+      ended = true;
+      wake();
+    }
+
+    boolean hasEnded() {
+      return ended || closed;
+    }
 
     /** Replaces the keys that matter, which the caller reads as of {@code asOf}. */
     void follow(Set<StoreKey> keys, Checkpoint asOf) {

@@ -19,7 +19,6 @@ public final class WriteCheckpointServlet extends ClientServlet {
   public static final List<String> PATHS = List.of(NEXT, CHOSEN);
 
   private final transient SyncService service;
-  private final transient RequestBodies bodies = new RequestBodies(0);
 
   public WriteCheckpointServlet(SyncService service, ClientTokens tokens) {
     super(tokens);
@@ -39,7 +38,7 @@ public final class WriteCheckpointServlet extends ClientServlet {
       var device = new Device(token.userId(), request.getParameter("client_id"));
       data = Map.of("write_checkpoint", Long.toString(service.withDesk(desk -> desk.next(device))));
     } else {
-      JsonNode body = bodies.read(request);
+      JsonNode body = service.bodies().read(request);
       var device =
           new Device(token.userId(), StreamRequest.text(body.path("client_id"), "client_id"));
       long number = number(body.path(NUMBER_FIELD));
