@@ -8,17 +8,17 @@ import dev.sluice.testing.TestPostgres;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** The official Node SDK syncs from the packaged jar. */
 class ClientCheckIT {
   private static final Path CHECK = Path.of("src/test/client-check").toAbsolutePath();
 
-  private static final int SCENARIOS = 32;
-
-  @Test
-  void passesEveryScenarioOverBothTransports(@TempDir Path folder) {
+  @ParameterizedTest
+  @CsvSource({"client.test.js, 32", "write-checkpoints.test.js, 6"})
+  void passesEveryScenarioOverBothTransports(String file, int scenarios, @TempDir Path folder) {
     assertThat(CHECK.resolve("node_modules")).as("the packages that bin/test installs").exists();
     Path ownNode = CHECK.resolve("node_modules/.bin/node");
     var node =
@@ -27,7 +27,7 @@ class ClientCheckIT {
                 "--disable-warning=ExperimentalWarning",
                 "--test-reporter=tap",
                 "--test-force-exit",
-                "client.test.js")
+                file)
             .directory(CHECK.toFile());
 
     try (var source = TestPostgres.shared().newDatabase();
@@ -46,7 +46,7 @@ class ClientCheckIT {
         int exitCode = check.awaitExit();
         assertThat(check.output().lines())
             .withFailMessage(() -> check.output() + "\nThe service's log:\n" + sluice.log())
-            .contains("# pass " + SCENARIOS, "# skipped 0", "# fail 0", "# cancelled 0");
+            .contains("# pass " + scenarios, "# skipped 0", "# fail 0", "# cancelled 0");
         assertThat(exitCode).isZero();
       }
     }

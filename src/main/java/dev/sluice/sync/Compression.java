@@ -16,7 +16,11 @@ interface Compression {
       return null;
     }
     var offers = new QuotedQualityCSV();
-    offers.addValue(header);
+    try {
+      offers.addValue(header);
+    } catch (IllegalArgumentException _) {
+      return null;
+    }
     Set<String> accepted = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
     accepted.addAll(offers.getValues());
     if (accepted.contains(ZstdCompression.NAME)) {

@@ -1,11 +1,14 @@
 package dev.sluice.sync;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.sluice.plan.BucketResolver;
 import dev.sluice.plan.LookupReader;
 import dev.sluice.plan.Resolution;
 import dev.sluice.plan.Resolution.ListedStream;
 import dev.sluice.plan.Resolution.Reason;
 import dev.sluice.plan.SyncRequest;
+import dev.sluice.plan.SyncStream;
 import dev.sluice.plan.TooManyBucketsException;
 import dev.sluice.plan.UnusableRequestException;
 import dev.sluice.replication.Deployment;
@@ -90,6 +93,13 @@ final class Entitlements {
         .orElseThrow(() -> new BehindHorizonException(checkpoint.op()));
   }
 
+  /** Whether the client holds data, and none of it from this store. */
+  boolean isFromElsewhere(StreamRequest request) {
+    String own = log.installationId() + ".";
+    return request.resumeAfter().values().stream().anyMatch(op -> op > 0)
+        && request.resumeAfter().keySet().stream().noneMatch(name -> name.startsWith(own));
+  }
+
   private static ApiException pastLimit(String description) {
     return new ApiException(500, "PSYNC_S2305", description, null);
   }
@@ -118,10 +128,20 @@ final class Entitlements {
           });
       if (resultsLeft < 0) {
         throw pastLimit(
-            "Too many parameter query results for one connection: the limit is %d. See api.parameters.max_parameter_query_results."
-                .formatted(limits.maxLookupResults()));
+            "Too many parameter query results for one connection: the limit is %d. It was passed in a subquery of %s. See api.parameters.max_parameter_query_results."
+                .formatted(limits.maxLookupResults(), streamsReading(lookup)));
       }
       return found;
+    }
+
+    private String streamsReading(int lookup) {
+      return deployment.plan().streams().stream()
+          .filter(stream ->
+              stream.queriers().stream()
+                  .flatMap(querier -> querier.steps().stream())
+                  .anyMatch(step -> step.lookup() == lookup))
+          .map(SyncStream::name)
+          .collect(joining(", "));
     }
   }
 }

@@ -53,6 +53,10 @@ public final class SyncService implements AutoCloseable {
     feed.committedElsewhere();
   }
 
+  public int openStreams() {
+    return limits.maxConnections() - seats.availablePermits();
+  }
+
   RequestBodies bodies() {
     return bodies;
   }
@@ -127,6 +131,10 @@ public final class SyncService implements AutoCloseable {
       feed.catchUp();
     }
     served();
+    var device = new Device(token.userId(), request.clientId());
+    if (request.clientId() != null && entitlements.isFromElsewhere(request)) {
+      desk.adopt(device);
+    }
     var wanted =
         new SyncRequest(
             token.claimsJson(),
@@ -138,13 +146,7 @@ public final class SyncService implements AutoCloseable {
         index,
         chunks,
         watch,
-        new ClientView(
-            wanted,
-            new Device(token.userId(), request.clientId()),
-            request.resumeAfter(),
-            entitlements,
-            buckets,
-            watch),
+        new ClientView(wanted, device, request.resumeAfter(), entitlements, buckets, watch),
         new ExpiryNotices(System.currentTimeMillis(), token.expiresAt().toEpochMilli()),
         () -> new Lines(transport, request.rowsAsText(), memory));
   }

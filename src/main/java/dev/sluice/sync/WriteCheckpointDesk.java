@@ -12,6 +12,10 @@ import java.util.function.ToLongFunction;
 final class WriteCheckpointDesk {
   private static final int MAX_REQUESTS = 500;
 
+  // In epoch milliseconds, from 2004 to 2109. No device counts that high by itself.
+  private static final long EARLIEST_ADOPTION = 1L << 40;
+  private static final long LATEST_ADOPTION = 1L << 42;
+
   private final LogStore log;
   private final Supplier<Deployment> active;
   private final Semaphore places = new Semaphore(MAX_REQUESTS);
@@ -28,7 +32,29 @@ final class WriteCheckpointDesk {
 
   /** Takes a number that the device has chosen, and returns the highest that it has had. */
   long accept(Device device, long number) {
-    return request(device, key -> log.writeCheckpoints().raise(key, number));
+    return request(
+        device,
+        key -> {
+          long stored = log.writeCheckpoints().raise(key, number);
+          // An adopted device may still count from its old numbers, and needs a new one each time.
+          boolean adopted = stored >= EARLIEST_ADOPTION && stored <= LATEST_ADOPTION;
+          return adopted && number < stored ? log.writeCheckpoints().increment(key) : stored;
+        });
+  }
+
+  /**
+   * A device that last synced elsewhere may be waiting for a number that it was given there, and
+   * would show nothing new until its next upload. So it is confirmed one that is higher than any
+   * such: the time. All that it has uploaded was committed before now.
+   */
+  void adopt(Device device) {
+    if (!WriteCheckpoints.isCustom(active.get())) {
+      log.writeCheckpoints().raise(key(device), System.currentTimeMillis());
+    }
+  }
+
+  private static StoreKey key(Device device) {
+    return WriteCheckpoints.managedKey(device.user(), device.client());
   }
 
   private long request(Device device, ToLongFunction<StoreKey> store) {
@@ -47,7 +73,7 @@ final class WriteCheckpointDesk {
           null);
     }
     try {
-      return store.applyAsLong(WriteCheckpoints.managedKey(device.user(), device.client()));
+      return store.applyAsLong(key(device));
     } finally {
       places.release();
     }

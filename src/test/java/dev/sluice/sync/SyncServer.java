@@ -33,7 +33,11 @@ final class SyncServer implements AutoCloseable {
   private final List<ModelClient> clients = new ArrayList<>();
 
   SyncServer(PostgresStore store, SyncLimits limits) {
-    service = new SyncService(hooked(store), new Deployments(store, store), limits);
+    this(store, limits, ClientMemory.ofHeap(1 << 30));
+  }
+
+  SyncServer(PostgresStore store, SyncLimits limits, ClientMemory memory) {
+    service = new SyncService(hooked(store), new Deployments(store, store), limits, memory);
     service.start();
     var tokens =
         new ClientTokens(
@@ -41,10 +45,14 @@ final class SyncServer implements AutoCloseable {
             List.of(AUDIENCE));
     var factory = new JettyServletWebServerFactory(0);
     factory.setAddress(InetAddress.getLoopbackAddress());
+    factory.addServerCustomizers(server -> WebSockets.install(server, service, tokens));
     web =
         factory.getWebServer(
             new FilterRegistrationBean<>(new CorsFilter()),
-            new ServletRegistrationBean<>(new SyncServlet(service, tokens), "/sync/stream"));
+            new ServletRegistrationBean<>(new SyncServlet(service, tokens), SyncServlet.PATH),
+            new ServletRegistrationBean<>(
+                new WriteCheckpointServlet(service, tokens),
+                WriteCheckpointServlet.PATHS.toArray(String[]::new)));
     web.start();
   }
 

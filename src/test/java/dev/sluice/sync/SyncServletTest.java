@@ -6,11 +6,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.testing.ModelClient;
+import dev.sluice.testing.Program;
 import java.io.BufferedReader;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
+import java.net.InetAddress;
+import java.net.Socket;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -18,12 +21,14 @@ import java.net.http.HttpRequest.BodyPublisher;
 import java.net.http.HttpRequest.BodyPublishers;
 import java.net.http.HttpResponse;
 import java.net.http.HttpResponse.BodyHandlers;
+import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -169,14 +174,48 @@ class SyncServletTest {
     assertRefused(post("bob", ""), 429, "PSYNC_S2304", "max_concurrent_connections");
 
     leaving.close();
-    ModelClient waiting = server.client("bob").stayConnected();
 
-    // Only a write to a client shows that it has gone.
-    eventually()
-        .until(() -> {
-          RIG.commit("INSERT INTO notes VALUES (gen_random_uuid(), 'leaving', '')");
-          return waiting.checkpoints() > 0;
-        });
+    server.client("bob").stayConnected().awaitFirstSync();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"gzip", "zstd"})
+  void curlReadsACompressedStreamAsItComesAndToItsEnd(String name, @TempDir Path folder) {
+    var command =
+        new ProcessBuilder(
+            "curl",
+            "-sSNi",
+            "--compressed",
+            "-XPOST",
+            "-HAccept-Encoding: " + name,
+            "-HAuthorization: Token " + signedToken(name, Map.of()),
+            server.url() + "/sync/stream");
+    try (var curl = new Program(command, folder.resolve("stream"))) {
+      eventually().until(() -> curl.output().contains("\"checkpoint_complete"));
+      RIG.commit("INSERT INTO notes VALUES ('%1$s', '%1$s', 'a later write')".formatted(name));
+      eventually().until(() -> curl.output().contains("a later write"));
+      server.service.close();
+
+      assertThat(curl.awaitExit()).as(curl.output()).isZero();
+      assertThat(curl.output()).contains("Content-Encoding: " + name);
+    }
+  }
+
+  @Test
+  void aConnectionServesTheNextRequestOnceItsStreamHasEnded() throws IOException {
+    String late = signedToken("ann", Map.of("exp", secondsFromNow(-5)));
+    String request =
+        "POST /sync/stream HTTP/1.1\r\nHost: sluice\r\nAuthorization: Token " + late + "\r\n\r\n";
+    try (var socket =
+            new Socket(InetAddress.getLoopbackAddress(), URI.create(server.url()).getPort());
+        var in = new BufferedReader(new InputStreamReader(socket.getInputStream(), UTF_8))) {
+      for (int i = 0; i < 3; i++) {
+        socket.getOutputStream().write(request.getBytes(UTF_8));
+
+        assertThat(in.lines().takeWhile(line -> !line.equals("0")).toList())
+            .contains("HTTP/1.1 200 OK", "{\"token_expires_in\":0}");
+      }
+    }
   }
 
   @Test

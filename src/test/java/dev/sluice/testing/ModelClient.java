@@ -67,6 +67,12 @@ public final class ModelClient implements AutoCloseable {
     return this;
   }
 
+  /** Starts with a bucket from another service, which has one row whose body is "stale". */
+  public ModelClient holding(String bucket, long op, String table) {
+    device.hold(bucket, op, table);
+    return this;
+  }
+
   /** Sees each line before it is applied. While it blocks, the client reads nothing. */
   public ModelClient onLine(Consumer<JsonNode> callback) {
     onLine = callback;
@@ -111,6 +117,10 @@ public final class ModelClient implements AutoCloseable {
 
   public long operations() {
     return ask(ModelDevice::operations);
+  }
+
+  public long writeCheckpoint() {
+    return ask(ModelDevice::writeCheckpoint);
   }
 
   /** Whether a stream is open or being opened. */

@@ -32,6 +32,8 @@ public final class ModelDevice {
   private boolean hasList;
   private long announcedOp;
   private long completedOp;
+  private long announcedWrite;
+  private long writeCheckpoint;
   private int checkpoints;
   private long operations;
 
@@ -56,6 +58,20 @@ public final class ModelDevice {
   /** How many operations it has downloaded. */
   public long operations() {
     return operations;
+  }
+
+  /** The number that the last completed checkpoint carried, or 0. */
+  public long writeCheckpoint() {
+    return writeCheckpoint;
+  }
+
+  void hold(String bucketName, long op, String table) {
+    var bucket = new Bucket();
+    bucket.position = op;
+    bucket.checksum = 1;
+    bucket.entries.put(new Key(table, "old", ""), new Put(op, "{\"body\":\"stale\"}"));
+    buckets.put(bucketName, bucket);
+    visible = List.of(bucket);
   }
 
   /** Starts a connection, and returns the request's {@code buckets}. */
@@ -97,6 +113,7 @@ public final class ModelDevice {
 
   private void announce(JsonNode body, JsonNode entries) {
     announcedOp = opId(body, "last_op_id");
+    announcedWrite = body.has("write_checkpoint") ? opId(body, "write_checkpoint") : 0;
     assertThat(entries.valueStream().map(entry -> entry.get("bucket"))).doesNotHaveDuplicates();
     for (JsonNode entry : entries) {
       String name = entry.required("bucket").stringValue();
@@ -143,6 +160,7 @@ public final class ModelDevice {
     verify(body, Integer.MAX_VALUE);
     assertThat(announcedOp).as("a checkpoint's op id").isGreaterThanOrEqualTo(completedOp);
     completedOp = announcedOp;
+    writeCheckpoint = announcedWrite;
     visible = List.copyOf(buckets.values());
     for (Bucket bucket : visible) {
       bucket.unapplied.forEach(operation -> applyTo(bucket.entries, operation));
