@@ -23,6 +23,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
+import org.springframework.util.function.SingletonSupplier;
 
 /** Evaluates a table's rows, of one shape, for some of its definitions. For one thread. */
 final class BoundTable {
@@ -55,8 +56,7 @@ final class BoundTable {
     for (Definition definition : followers) {
       RowProjection chosen = definition.projectionFor(table.name());
       BoundProjection projection = chosen.bind(table.name(), shape.columnNames());
-      var decoder =
-          decoders.computeIfAbsent(chosen.format(), format -> source.decoder(shape, format));
+      var decoder = decoders.computeIfAbsent(chosen.format(), this::lazyDecoder);
       definitions.add(
           new BoundDefinition(
               definition,
@@ -70,6 +70,12 @@ final class BoundTable {
     this.isFilling = definitions.stream().anyMatch(BoundDefinition::filling);
     this.hasEvents = definitions.stream().anyMatch(BoundDefinition::isEvent);
     shape.identityColumns().forEach(name -> identityColumns.set(shape.columnNames().indexOf(name)));
+  }
+
+  /** Making one may query the source, and the writer binds many tables that it never evaluates. */
+  private Function<SourceRow, Row> lazyDecoder(ValueFormat format) {
+    var decoder = SingletonSupplier.of(() -> source.decoder(shape, format));
+    return row -> decoder.obtain().apply(row);
   }
 
   /** The same for another thread. */

@@ -8,6 +8,7 @@ import dev.sluice.source.Source;
 import dev.sluice.source.SourceTable;
 import dev.sluice.source.StreamEvent;
 import dev.sluice.source.TableShape;
+import dev.sluice.store.LogStore;
 import dev.sluice.store.StoreListener;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -29,9 +30,15 @@ final class CatalogWatcher implements StoreListener {
   private record Traits(
       TableShape shape, List<String> key, String revision, boolean streamed, boolean readable) {}
 
+  /**
+   * Stored while questions are open, since the stream will not raise them again after a restart.
+   */
+  record Question(long commitPosition) {}
+
   private final Source source;
   private final Deployments deployments;
   private final Inbox inbox;
+  private final BatchBuilder batch;
   private final Monitor monitor;
   private final Duration interval;
   private final Semaphore wake = new Semaphore(1);
@@ -40,16 +47,25 @@ final class CatalogWatcher implements StoreListener {
   private final ConcurrentLinkedQueue<StreamEvent.Begin> questions = new ConcurrentLinkedQueue<>();
 
   private volatile Set<TablePattern> runningPatterns = Set.of();
+  private boolean hasStoredQuestion;
   private int surveyedVersion;
   private List<Traits> surveyedTraits = List.of();
 
   CatalogWatcher(
-      Source source, Deployments deployments, Inbox inbox, Monitor monitor, Duration interval) {
+      Source source,
+      LogStore log,
+      Deployments deployments,
+      Inbox inbox,
+      BatchBuilder batch,
+      Monitor monitor,
+      Duration interval) {
     this.source = source;
     this.deployments = deployments;
     this.inbox = inbox;
     this.monitor = monitor;
     this.interval = interval;
+    this.batch = batch;
+    hasStoredQuestion = log.document(Documents.QUESTION).isPresent();
   }
 
   @Override
@@ -57,15 +73,27 @@ final class CatalogWatcher implements StoreListener {
     wake.release();
   }
 
-  /** Asks for a survey that sees this transaction. */
+  /** Asks for a survey that sees this transaction. For the writer only. */
   void askAbout(StreamEvent.Begin transaction) {
     questions.add(transaction);
+    hasStoredQuestion = true;
+    batch.putDocument(Documents.QUESTION, new Question(transaction.commitPosition()));
     wake.release();
   }
 
-  /** While true, the log may lack changes that the stream has passed. */
+  /** While true, the log may lack changes that the stream has passed. For the writer only. */
   boolean hasOpenQuestions() {
-    return !questions.isEmpty();
+    return hasStoredQuestion;
+  }
+
+  private void answered(int count) {
+    for (int i = 0; i < count; i++) {
+      questions.remove();
+    }
+    if (hasStoredQuestion && questions.isEmpty()) {
+      hasStoredQuestion = false;
+      batch.deleteDocument(Documents.QUESTION);
+    }
   }
 
   /** The tables of running plans stay in every survey, or they would be taken for dropped. */
@@ -131,9 +159,7 @@ final class CatalogWatcher implements StoreListener {
               source.mark(),
               () -> {
                 apply.accept(survey);
-                for (int i = 0; i < asked.length; i++) {
-                  questions.remove();
-                }
+                answered(asked.length);
               }));
       surveyedVersion = version;
       surveyedTraits = traits;

@@ -197,8 +197,9 @@ final class ChangeApplier {
     boolean isScanned = table.isFilling && Snapshots.scanIncludes(table.table, edit.transaction());
     List<List<Output>> after = table.evaluate(edit.change().after());
     events.changed(edit, after, isScanned);
-    count(table, edit.to(), after, isScanned, 1);
+    // The old row goes first: a snapshot filter may have left it uncounted.
     count(table, edit.from(), table.evaluate(edit.change().before()), isScanned, -1);
+    count(table, edit.to(), after, isScanned, 1);
   }
 
   private void count(

@@ -18,6 +18,7 @@ final class CheckpointGate {
   private final Deque<Candidate> candidates = new ArrayDeque<>();
   private Checkpoint published;
   private long aheadUntil;
+  private boolean hasDropped;
 
   CheckpointGate(Progress stored) {
     published = stored.checkpoint();
@@ -35,7 +36,7 @@ final class CheckpointGate {
 
   /** A row fetched before this position was indeed newer than every boundary offered since. */
   void rowWasAhead(long until) {
-    candidates.removeIf(candidate -> candidate.waitsFor() >= until);
+    hasDropped |= candidates.removeIf(candidate -> candidate.waitsFor() >= until);
   }
 
   void offer(Checkpoint boundary) {
@@ -49,8 +50,15 @@ final class CheckpointGate {
   Checkpoint release(long position) {
     while (!candidates.isEmpty() && candidates.getFirst().waitsFor() <= position) {
       published = candidates.removeFirst().checkpoint();
+      hasDropped = false;
     }
     return published;
+  }
+
+  /** Whether a boundary has been dropped, and none since may be shown at this position. */
+  boolean isSetBack(long position) {
+    release(position);
+    return hasDropped;
   }
 
   /** Positions start afresh with a new slot. */

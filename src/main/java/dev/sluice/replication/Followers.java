@@ -80,13 +80,14 @@ final class Followers {
 
   /**
    * Gives up on a table whose rows could not be fetched, if that is because it has been altered or
-   * dropped since the change. Otherwise the same fetch would fail after every restart.
+   * dropped since the change, or may not be read. Otherwise the same fetch would fail after every
+   * restart.
    */
   boolean giveUpIfAltered(BoundTable table, StreamEvent.Begin transaction) {
     TableName name = table.shape.name();
     boolean altered =
         source.describe(List.of(new TablePattern(name.schema(), name.name()))).stream()
-            .noneMatch(now -> now.streamed() && now.shape().equals(table.shape));
+            .noneMatch(now -> now.streamed() && now.readable() && now.shape().equals(table.shape));
     if (altered) {
       giveUp(table.table, transaction);
     }

@@ -86,7 +86,11 @@ final class LargeValues {
     Fetched result = Objects.requireNonNull(fetched.remove(index));
     // A row that is synced already would go stale if the snapshot filter kept it out.
     boolean staysOut = result.version().excluded() && !isSynced(edit);
-    return new Completed(staysOut ? null : result.version().row(), result.fetch());
+    if (staysOut) {
+      return new Completed(null, result.fetch());
+    }
+    gate.rowIsAheadUntil(result.fetch().until());
+    return new Completed(result.version().row(), result.fetch());
   }
 
   private static boolean isSynced(RowEdit edit) {
@@ -173,7 +177,6 @@ final class LargeValues {
       boolean isCurrent = version.writtenBy() == transaction.transactionId();
       if (!isCurrent && mark == 0) {
         mark = source.mark();
-        gate.rowIsAheadUntil(mark);
       }
       var fetch = new Fetch(rows.visibility(), isCurrent ? transaction.commitPosition() : mark);
       fetched.put(wanted.get(i), new Fetched(version, fetch));

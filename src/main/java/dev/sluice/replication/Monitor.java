@@ -38,6 +38,7 @@ final class Monitor {
   private volatile @Nullable Instant checkpointAt;
   private volatile @Nullable Instant movedAt;
   private volatile @Nullable Instant heldSince;
+  private volatile String heldUntil = "";
 
   ReplicationStatus status() {
     List<Problem> all = new ArrayList<>();
@@ -88,10 +89,19 @@ final class Monitor {
     return since(movedAt);
   }
 
-  void checkpointsHeld(boolean held) {
+  /** Notes what checkpoints wait for, or that they do not wait. */
+  void checkpointsHeld(@Nullable String until) {
+    boolean held = until != null;
+    if (until != null) {
+      heldUntil = until;
+    }
     if (held == (heldSince == null)) {
       heldSince = held ? now() : null;
     }
+  }
+
+  String heldUntil() {
+    return heldUntil;
   }
 
   Duration heldFor() {
@@ -115,7 +125,7 @@ final class Monitor {
   }
 
   /** Replication has stopped, and will be tried again. Earlier problems are found again then. */
-  void failed(RuntimeException cause) {
+  void failed(Throwable cause) {
     if (behindSince == null) {
       behindSince = Instant.now();
     }
@@ -144,7 +154,7 @@ final class Monitor {
     }
   }
 
-  void failed(String subject, String what, RuntimeException cause) {
+  void failed(String subject, String what, Throwable cause) {
     boolean explained = cause instanceof SourceException || cause instanceof FencedException;
     Throwable reason = explained ? cause : NestedExceptionUtils.getMostSpecificCause(cause);
     // A database error's further lines quote keys and values.

@@ -53,6 +53,10 @@ final class Reconciler {
     if (active != null) {
       active.definitions().values().forEach(this::mendOrSpoil);
     }
+    // Otherwise a deploy over many tenants would start again whenever one of them changes.
+    registry.definitions(outdatedByDefinition.keySet()).stream()
+        .filter(definition -> !registry.isLive(definition.id()))
+        .forEach(this::mendOrSpoil);
     changed.forEach(registry::changed);
     changed.clear();
 
@@ -123,13 +127,12 @@ final class Reconciler {
     }
     Deployment active = registry.active();
     Deployment next = registry.next();
-    if (active != null && active.version() == survey.version() && spoiled.isEmpty()) {
+    if (active != null && active.version() == survey.version() && !registry.anyLive(spoiled)) {
       if (next != null) {
         registry.setNext(null);
       }
       return;
     }
-    outdatedByDefinition.keySet().stream().filter(id -> !registry.isLive(id)).forEach(spoiled::add);
     if (next == null
         || next.version() != survey.version()
         || next.definitions().keySet().stream().anyMatch(spoiled::contains)) {

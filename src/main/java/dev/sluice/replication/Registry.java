@@ -237,7 +237,7 @@ final class Registry {
   }
 
   private void discard(Garbage garbage) {
-    batch.putDocument(Documents.GARBAGE + newId(), garbage);
+    batch.putDocument(Documents.GARBAGE + garbage.op(), garbage);
   }
 
   private void save() {

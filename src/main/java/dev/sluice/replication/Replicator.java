@@ -86,7 +86,7 @@ public final class Replicator implements AutoCloseable {
       while (!closed) {
         try {
           leadIfFree();
-        } catch (RuntimeException e) {
+        } catch (RuntimeException | Error e) {
           if (closed) {
             return;
           }
@@ -99,7 +99,7 @@ public final class Replicator implements AutoCloseable {
     }
   }
 
-  private void noteFailure(RuntimeException cause) {
+  private void noteFailure(Throwable cause) {
     retries = monitor.isFailing() ? retries : backOff();
     monitor.failed(cause);
   }

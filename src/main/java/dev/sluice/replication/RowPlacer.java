@@ -78,7 +78,8 @@ final class RowPlacer {
         continue;
       }
       int before = RowEntry.decode(record.get(definition.id())).copies();
-      int after = definition.filling() ? before + delta : Math.max(0, before + delta);
+      // A count stays below zero if the read has left out a row that was deleted meanwhile.
+      int after = definition.filling() ? before + delta : Math.max(0, Math.max(0, before) + delta);
       copies.put(definition.id(), after);
       if ((before > 0) != (after > 0)) {
         crossing.add(definition);

@@ -204,7 +204,11 @@ final class Snapshots implements AutoCloseable {
     } catch (TableRewrittenException e) {
       LOG.info("{} Starting over.", e.getMessage());
       retry(fill, true, Duration.ZERO);
-    } catch (RuntimeException e) {
+    } catch (RuntimeException | Error e) {
+      if (fill.isCancelled()) {
+        // Its writer may be gone, and no other would take the problem back.
+        return;
+      }
       failed.add(fill.table.table);
       monitor.failed(subject(fill.table.table), "Could not read table " + fill.name(), e);
       retry(fill, false, RETRY_DELAY);

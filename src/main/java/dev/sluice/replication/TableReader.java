@@ -90,7 +90,7 @@ final class TableReader {
     }
     byte[] held = HeldValues.encode(table, row, row);
     rows.add(new Fill.SelectedRow(table.keyOf(row), outputs, held));
-    bytes += held.length;
+    bytes += held.length + (long) Long.BYTES * outputs.size();
     for (List<Output> ofDefinition : outputs) {
       for (Output output : ofDefinition) {
         bytes += output.data().length + ROW_OVERHEAD;

@@ -54,7 +54,7 @@ final class TrackedTable {
   /** Definitions that follow the stream while the table is being read for them. */
   final Set<Integer> filling = new TreeSet<>();
 
-  /** Live definitions from which the table's rows are being removed. */
+  /** Definitions from which the table's rows are being removed. */
   final Set<Integer> retracting = new TreeSet<>();
 
   /** Where each unfinished share of the read goes on. */

@@ -90,9 +90,7 @@ final class Watchdog implements Runnable {
     }
     if (monitor.heldFor().compareTo(tuning.stall()) >= 0) {
       return List.of(
-          new Problem(
-              true,
-              "Clients get no new checkpoints until the tables that lost their place in the change stream have been read again."));
+          new Problem(true, "Clients get no new checkpoints until " + monitor.heldUntil() + "."));
     }
     return List.of();
   }

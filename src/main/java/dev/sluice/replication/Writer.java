@@ -26,6 +26,11 @@ import org.slf4j.LoggerFactory;
 final class Writer implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Writer.class);
   private static final Duration IDLE_WAIT = Duration.ofMillis(500);
+  private static final String UNTIL_READ =
+      "the tables that lost their place in the change stream have been read again";
+  private static final String UNTIL_LEVEL =
+      "the change stream has caught up with rows that were fetched for their large values."
+          + " Tables with REPLICA IDENTITY FULL need no such fetch";
 
   private final Source source;
   private final LogStore log;
@@ -66,7 +71,9 @@ final class Writer implements AutoCloseable {
     gate = new CheckpointGate(stored);
     registry = new Registry(log, deployments, batch);
     journal = new Journal(store, stored, batch, gate, registry, monitor, tuning);
-    catalog = new CatalogWatcher(source, deployments, inbox, monitor, tuning.catalogInterval());
+    catalog =
+        new CatalogWatcher(
+            source, log, deployments, inbox, batch, monitor, tuning.catalogInterval());
     var followers = new Followers(registry, source, monitor, catalog);
     retractor = new Retractor(journal, batch, followers, tuning);
     var recorder = new WriteCheckpointRecorder(journal, batch);
@@ -86,8 +93,7 @@ final class Writer implements AutoCloseable {
   /** Ends only by an exception. */
   void run(String slot) {
     monitor.moved();
-    helpers.add(
-        Threads.start("watchdog", new Watchdog(source, slot, inbox, journal, monitor, tuning)));
+    startHelper("watchdog", new Watchdog(source, slot, inbox, journal, monitor, tuning));
     source.check();
     ensureSlot(slot);
     finishRetractions();
@@ -95,10 +101,10 @@ final class Writer implements AutoCloseable {
     try (ChangeStream stream = source.stream(slot, journal.position())) {
       journal.confirmTo(stream);
       catalog.alsoWatch(registry.patterns());
-      helpers.add(Threads.start("stream", new StreamReader(stream, inbox, tuning)));
-      helpers.add(Threads.start("catalog", () -> catalog.watch(this::reconcile)));
-      helpers.add(Threads.start("write-checkpoints", writeCheckpoints));
-      helpers.add(Threads.start("janitor", janitor));
+      startHelper("stream", new StreamReader(stream, inbox, tuning));
+      startHelper("catalog", () -> catalog.watch(this::reconcile));
+      startHelper("write-checkpoints", writeCheckpoints);
+      startHelper("janitor", janitor);
       // A fault counts as mended only once the stream has moved, or one that recurs would flicker.
       inbox.post(journal.position() + 1, monitor::recovered);
       source.mark();
@@ -108,6 +114,13 @@ final class Writer implements AutoCloseable {
     } finally {
       subscriptions.forEach(Runnable::run);
     }
+  }
+
+  private void startHelper(String name, Runnable work) {
+    Thread helper = Threads.named(name).newThread(work);
+    helper.setUncaughtExceptionHandler((_, e) -> inbox.stop(new IllegalStateException(e)));
+    helpers.add(helper);
+    helper.start();
   }
 
   private void ensureSlot(String slot) {
@@ -182,10 +195,13 @@ final class Writer implements AutoCloseable {
       monitor.enter(registry.isFilling() ? State.SNAPSHOTTING : State.STREAMING);
     }
     Deployment active = registry.active();
-    boolean isWhole = isActiveWhole && !catalog.hasOpenQuestions();
-    monitor.checkpointsHeld(active != null && !isWhole);
-    if (active != null && isWhole) {
+    if (active == null) {
+      monitor.checkpointsHeld(null);
+    } else if (!isActiveWhole || catalog.hasOpenQuestions()) {
+      monitor.checkpointsHeld(UNTIL_READ);
+    } else {
       gate.offer(new Checkpoint(batch.lastOp(), journal.position(), active.id()));
+      monitor.checkpointsHeld(gate.isSetBack(journal.position()) ? UNTIL_LEVEL : null);
     }
   }
 

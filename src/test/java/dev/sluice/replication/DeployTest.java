@@ -2,6 +2,7 @@ package dev.sluice.replication;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.sluice.source.SourceException;
 import dev.sluice.store.StoreKey;
 import dev.sluice.testing.Hooks;
 import java.time.Duration;
@@ -120,5 +121,33 @@ class DeployTest {
     assertThat(List.of(rig.stored("chunks"), rig.stored("row_states"), rig.stored("lookups")))
         .containsExactly(1L, 1L, 0L);
     assertThat(rig.rows("ann")).containsExactly("notes {\"id\":1,\"owner\":\"ann\"}");
+  }
+
+  @Test
+  void tenantThatLeavesDuringADeployDoesNotMakeItStartOver() {
+    for (String shop : List.of("shop_a", "shop_b", "shop_c")) {
+      rig.app.execute(
+          "CREATE TABLE %1$s (id text PRIMARY KEY); INSERT INTO %1$s VALUES ('%1$s')"
+              .formatted(shop));
+    }
+    // The scan of this table fails until the hook is cleared, which keeps the deploy waiting.
+    rig.app.execute("CREATE TABLE slow (id int)");
+    rig.hooks.before(
+        "openScan",
+        () -> {
+          throw new SourceException("Not yet.", null);
+        });
+    rig.start();
+    rig.deploy("SELECT id FROM \"shop_%\" AS shops", "SELECT id FROM slow");
+    Rig.eventually(() -> assertThat(rig.stored("row_states")).isEqualTo(3));
+
+    rig.app.execute("DROP TABLE shop_b");
+    Rig.eventually(() ->
+        assertThat(rig.store.documents(Documents.TABLES).toString()).doesNotContain("shop_b"));
+    rig.hooks.clear();
+
+    assertThat(rig.history("ann"))
+        .containsExactly(rig.expected("shops", "TABLE shop_a UNION TABLE shop_c"));
+    assertThat(rig.hooks.calls("readChunk")).isEqualTo(3);
   }
 }

@@ -3,6 +3,7 @@ package dev.sluice.replication;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.testing.Hooks;
+import dev.sluice.testing.TestPostgres;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AutoClose;
@@ -127,5 +128,35 @@ class LargeValuesTest {
     assertThat(rig.rows("ann"))
         .containsExactly("posts {\"id\":3,\"owner\":\"ann\",\"title\":\"small\",\"body\":\"\"}");
     assertThat(rig.status().problems()).anyMatch(problem -> problem.message().contains("15 MiB"));
+  }
+
+  @Test
+  void deployThatMayNotReadItsTableDoesNotStopTheActivePlan() {
+    rig.app.execute("CREATE ROLE limited LOGIN REPLICATION PASSWORD 'secret'");
+    try (var limited =
+        new Rig(
+            TestPostgres.shared(),
+            database -> {
+              var login = database.dataSource();
+              login.setUser("limited");
+              login.setPassword("secret");
+              return login;
+            })) {
+      limited.app.execute(
+          """
+          CREATE TABLE notes (id int PRIMARY KEY); GRANT SELECT ON notes TO limited;
+          CREATE TABLE posts (id int PRIMARY KEY, owner text, body text);
+          INSERT INTO posts VALUES (1, NULL, %s)
+          """
+              .formatted(Rig.largeText("'a'", 9000)));
+      limited.serve("SELECT * FROM notes");
+      limited.deploy("SELECT * FROM notes", OWN_POSTS);
+      Rig.eventually(() -> assertThat(limited.status().isHealthy()).isFalse());
+
+      limited.app.execute("UPDATE posts SET owner = 'ann'; INSERT INTO notes VALUES (1)");
+      Rig.eventually(() -> assertThat(limited.view.rows("ann", limited.checkpoint())).hasSize(1));
+      limited.app.execute("GRANT SELECT ON posts TO limited");
+      assertThat(limited.rows("ann")).hasSize(2);
+    }
   }
 }

@@ -177,4 +177,26 @@ class RecoveryTest {
         .query(type)
         .single();
   }
+
+  @Test
+  void transactionThatMadeATableIsNotShownInPartAfterACrash() {
+    rig.app.execute("CREATE TABLE shop_a (id int PRIMARY KEY)");
+    rig.serve("SELECT id FROM \"shop_%\"");
+    rig.hooks.before("describe", Hooks.CRASH);
+    long before = rig.store.progress().lastOp();
+    rig.app.execute(
+        """
+        CREATE TABLE shop_b (id int PRIMARY KEY);
+        INSERT INTO shop_a VALUES (1); INSERT INTO shop_b VALUES (2)
+        """);
+    Rig.eventually(() -> assertThat(rig.store.progress().lastOp()).isGreaterThan(before));
+    rig.stop();
+    long position = rig.store.progress().position();
+    rig.start();
+    Rig.eventually(() -> assertThat(rig.store.progress().position()).isGreaterThan(position));
+    rig.hooks.clear();
+
+    Rig.eventually(() -> assertThat(rig.rows("ann")).hasSize(2));
+    assertThat(rig.history("ann")).noneMatch(rows -> rows.size() == 1);
+  }
 }

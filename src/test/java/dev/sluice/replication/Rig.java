@@ -23,7 +23,9 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Function;
 import org.awaitility.core.ThrowingRunnable;
+import org.postgresql.ds.PGSimpleDataSource;
 
 /**
  * Replication between two real databases, with batches so small that a few rows reach every edge.
@@ -57,8 +59,12 @@ final class Rig implements AutoCloseable {
   }
 
   Rig(TestPostgres sourceServer) {
+    this(sourceServer, TestDatabase::dataSource);
+  }
+
+  Rig(TestPostgres sourceServer, Function<TestDatabase, PGSimpleDataSource> login) {
     app = sourceServer.newDatabase();
-    source = new PostgresSource(app::dataSource, 6);
+    source = new PostgresSource(() -> login.apply(app), 6);
     app.execute("CREATE PUBLICATION powersync FOR ALL TABLES");
     store.subscribe(
         new StoreListener() {

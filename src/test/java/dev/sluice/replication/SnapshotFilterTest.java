@@ -205,4 +205,32 @@ class SnapshotFilterTest {
     rig.deployText(streams);
     assertThat(rig.rows("ann")).hasSize(21);
   }
+
+  @Test
+  void excludedRowOfAKeylessTableIsSyncedOnceItIsWrittenAgain() {
+    rig.app.execute(
+        """
+        CREATE TABLE tasks (id int); ALTER TABLE tasks REPLICA IDENTITY FULL;
+        INSERT INTO tasks VALUES (1), (2), (3)
+        """);
+    rig.hooks.after("openScan", () -> rig.app.execute("DELETE FROM tasks WHERE id = 2"));
+    serve(Rig.config(TASKS) + filters("tasks", "id = 1"));
+
+    rig.app.execute("INSERT INTO tasks VALUES (2); UPDATE tasks SET id = id WHERE id = 3");
+    assertThat(rig.rows("ann")).isEqualTo(rig.expected("tasks", TASKS));
+  }
+
+  @Test
+  void excludedRowThatNeverRestsHoldsNoCheckpoint() {
+    createTasks(1);
+    rig.app.execute("UPDATE tasks SET body = " + Rig.largeText("'a'", 9000));
+    serve(Rig.config(TASKS) + filters("tasks", "rank = 0"));
+    Runnable update = () -> rig.app.execute("UPDATE tasks SET rank = rank + 1 WHERE id = 1");
+    rig.hooks.before("fetch", update);
+    rig.hooks.after("fetch", update);
+    rig.hooks.before("commit", () -> Threads.sleep(Duration.ofMillis(100)));
+
+    rig.app.execute("UPDATE tasks SET rank = 2; INSERT INTO tasks VALUES (2, 0)");
+    assertThat(rig.rows("ann")).isEqualTo(rig.expected("tasks", TASKS + " WHERE id = 2"));
+  }
 }
