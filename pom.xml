@@ -43,6 +43,21 @@
     <dependency>
       <groupId>org.springframework.boot</groupId>
       <artifactId>spring-boot-starter-jetty</artifactId>
+      <!-- Spring would start these containers. Jetty's core WebSocket server is enough. -->
+      <exclusions>
+        <exclusion>
+          <groupId>org.eclipse.jetty.ee11.websocket</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>jakarta.websocket</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.eclipse.jetty.websocket</groupId>
+      <artifactId>jetty-websocket-core-server</artifactId>
     </dependency>
     <dependency>
       <groupId>org.springframework.boot</groupId>

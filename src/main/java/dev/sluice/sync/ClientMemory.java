@@ -9,8 +9,14 @@ package dev.sluice.sync;
  * @param requests for large requests, which are refused without it
  */
 record ClientMemory(MemoryBudget pages, MemoryBudget largeRows, MemoryBudget requests) {
+  /** More would make no download faster. */
+  private static final long MAX_PAGE_BYTES = 256 << 20;
+
   static ClientMemory ofHeap(long bytes) {
+    long part = bytes / 8;
     return new ClientMemory(
-        new MemoryBudget(bytes / 8), new MemoryBudget(bytes / 8), new MemoryBudget(bytes / 8));
+        new MemoryBudget(Math.min(part, MAX_PAGE_BYTES)),
+        new MemoryBudget(part),
+        new MemoryBudget(part));
   }
 }

@@ -7,9 +7,11 @@ import dev.sluice.store.ChunkGoneException;
 import dev.sluice.store.ChunkHeader;
 import dev.sluice.store.ChunkReader;
 import java.io.IOException;
+import java.lang.ref.WeakReference;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Sends what a client lacks of some buckets, a page at a time. A page is one read of the store,
@@ -27,10 +29,15 @@ final class Download {
   /** A run of one bucket's chunks. */
   private record Part(ClientBucket bucket, List<ChunkHeader> headers) {}
 
+  private record Paused(ChunkHeader header, ChunkReader reader) {}
+
   private final List<ClientBucket> buckets;
   private final ChunkCache chunks;
   private final Lines lines;
   private int firstUnsent;
+
+  /** Saves decompressing a chunk again for a client that reads on before the next collection. */
+  private @Nullable WeakReference<Paused> paused;
 
   /** The size of the row at which the last page stopped for want of memory, or 0. */
   private int waitingRowBytes;
@@ -53,6 +60,7 @@ final class Download {
    *
    * @throws ChunkGoneException if a chunk has been replaced or deleted since the round began
    */
+  @SuppressWarnings("ThreadPriorityCheck") // That warning is about platform threads.
   void sendPage() throws IOException, InterruptedException {
     writePage();
     if (waitingRowBytes > 0) {
@@ -60,6 +68,10 @@ final class Download {
       waitingRowBytes = 0;
     }
     lines.flushIfFull();
+    if (hasMore()) {
+      // Nothing preempts a virtual thread, and a write blocks only once the client lags.
+      Thread.yield();
+    }
   }
 
   private void writePage() throws IOException {
@@ -81,7 +93,7 @@ final class Download {
     }
   }
 
-  private List<Part> nextPage(List<ChunkHeader> headers) {
+  private List<Part> nextPage(List<ChunkHeader> headers) throws IOException {
     List<Part> page = new ArrayList<>();
     long bytes = 0;
     for (int i = firstUnsent; i < buckets.size() && hasSpace(bytes, headers.size()); i++) {
@@ -108,7 +120,7 @@ final class Download {
     ClientBucket bucket = part.bucket();
     boolean inLine = false;
     for (ChunkHeader header : part.headers()) {
-      var reader = new ChunkReader(requireNonNull(found.get(header)));
+      ChunkReader reader = resume(requireNonNull(found.get(header)));
       while (reader.next()) {
         // A client may resume inside a chunk.
         if (reader.op() <= bucket.position()) {
@@ -130,6 +142,7 @@ final class Download {
         if (!inLine) {
           lines.endData(bucket);
           if (!lines.isRoomy()) {
+            paused = new WeakReference<>(new Paused(header, reader));
             return false;
           }
           lines.flush();
@@ -140,5 +153,13 @@ final class Download {
       lines.endData(bucket);
     }
     return true;
+  }
+
+  private ChunkReader resume(Chunk chunk) {
+    Paused last = paused == null ? null : paused.get();
+    paused = null;
+    return last != null && last.header().equals(chunk.header())
+        ? last.reader()
+        : new ChunkReader(chunk);
   }
 }

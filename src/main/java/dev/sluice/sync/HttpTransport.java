@@ -5,6 +5,8 @@ import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.Closeable;
 import java.io.IOException;
+import java.net.StandardSocketOptions;
+import java.nio.channels.NetworkChannel;
 import java.util.List;
 import java.util.concurrent.CancellationException;
 import org.eclipse.jetty.ee11.servlet.ServletContextRequest;
@@ -21,6 +23,7 @@ import org.springframework.http.MediaType;
 final class HttpTransport implements Transport, Closeable {
   private static final String NDJSON = "application/x-ndjson";
   private static final String BSON = "application/vnd.powersync.bson-stream";
+  private static final int SHORT_QUEUE_BYTES = 128 << 10;
 
   private final HttpServletResponse response;
   private final AbstractEndPoint socket;
@@ -60,6 +63,14 @@ final class HttpTransport implements Transport, Closeable {
           }
         };
     socket.tryFillInterested(Callback.from(onReadable, _ -> {}));
+  }
+
+  /** The kernel would otherwise take megabytes, which cost time to make and memory to keep. */
+  @Override
+  public void queueLess() throws IOException {
+    if (socket.getTransport() instanceof NetworkChannel channel) {
+      channel.setOption(StandardSocketOptions.SO_SNDBUF, SHORT_QUEUE_BYTES);
+    }
   }
 
   @Override

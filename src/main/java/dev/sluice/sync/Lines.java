@@ -42,6 +42,7 @@ final class Lines implements AutoCloseable {
   private final MemoryBudget.Share rowShare;
   private DocumentWriter out;
   private int sendAt = SMALL_BYTES;
+  private boolean wasRefusedRoom;
 
   Lines(Transport transport, boolean rowsAsText, ClientMemory memory) {
     this.transport = transport;
@@ -63,9 +64,15 @@ final class Lines implements AutoCloseable {
   }
 
   /** Becomes roomy if this much data calls for that, and the memory is free. */
-  void expect(long bytes) {
-    if (bytes > SMALL_BYTES && pageShare.tryGrowTo(HEAP_WHEN_ROOMY)) {
+  void expect(long bytes) throws IOException {
+    if (bytes <= SMALL_BYTES) {
+      return;
+    }
+    if (pageShare.tryGrowTo(HEAP_WHEN_ROOMY)) {
       sendAt = ROOMY_BYTES;
+    } else if (!wasRefusedRoom) {
+      wasRefusedRoom = true;
+      transport.queueLess();
     }
   }
 

@@ -43,6 +43,11 @@ final class RSocketTransport implements Transport {
   }
 
   @Override
+  public void queueLess() {
+    // The client's credit limits that already.
+  }
+
+  @Override
   public void send(byte[] lines, int length) throws IOException {
     // The socket's own idle timeout would take these writes for signs of life.
     if (System.nanoTime() - heardAt > lifetimeNanos) {

@@ -10,6 +10,9 @@ interface Transport {
   /** Has the action run, on any thread, once the client is known to have gone. */
   void whenGone(Runnable action);
 
+  /** Memory is short, so little should be queued for a client that does not read. */
+  void queueLess() throws IOException;
+
   /**
    * Sends whole lines at once, and blocks while the client is not ready for them.
    *
