@@ -17,6 +17,7 @@ import org.snakeyaml.engine.v2.exceptions.ReaderException;
 import org.snakeyaml.engine.v2.exceptions.YamlEngineException;
 import org.snakeyaml.engine.v2.nodes.Node;
 import org.snakeyaml.engine.v2.nodes.Tag;
+import org.snakeyaml.engine.v2.parser.Parser;
 import org.snakeyaml.engine.v2.parser.ParserImpl;
 import org.snakeyaml.engine.v2.resolver.CoreScalarResolver;
 import org.snakeyaml.engine.v2.resolver.ScalarResolver;
@@ -107,27 +108,31 @@ final class YamlDocument {
             // With a smaller buffer, the time for a long scalar grows with its length squared.
             .setBufferSize(text.length() + 2)
             .build();
-    var parser =
-        new ParserImpl(settings, new StreamReader(settings, text)) {
-          private int depth;
+    String yaml =
+        text.contains("\t") ? YamlTabs.asSpaces(this, spaced -> parser(spaced, settings)) : text;
+    return new Composer(settings, parser(yaml, settings)).getSingleNode();
+  }
 
-          @Override
-          public Event next() {
-            Event event = super.next();
-            lastRead = new Span(offsetOf(event.getStartMark()), offsetOf(event.getEndMark()));
-            if (event instanceof ScalarEvent scalar
-                && scalar.getTag().equals(Optional.of(Tag.MERGE.getValue()))) {
-              throw new YamlEngineException("merge keys are not part of YAML 1.2.");
-            }
-            depth -= event instanceof CollectionEndEvent ? 1 : 0;
-            if (event instanceof CollectionStartEvent && ++depth > MAX_DEPTH) {
-              throw new YamlEngineException(
-                  "it is nested more deeply than the limit of " + MAX_DEPTH + " levels.");
-            }
-            return event;
-          }
-        };
-    return new Composer(settings, parser).getSingleNode();
+  private Parser parser(String yaml, LoadSettings settings) {
+    return new ParserImpl(settings, new StreamReader(settings, yaml)) {
+      private int depth;
+
+      @Override
+      public Event next() {
+        Event event = super.next();
+        lastRead = new Span(offsetOf(event.getStartMark()), offsetOf(event.getEndMark()));
+        if (event instanceof ScalarEvent scalar
+            && scalar.getTag().equals(Optional.of(Tag.MERGE.getValue()))) {
+          throw new YamlEngineException("merge keys are not part of YAML 1.2.");
+        }
+        depth -= event instanceof CollectionEndEvent ? 1 : 0;
+        if (event instanceof CollectionStartEvent && ++depth > MAX_DEPTH) {
+          throw new YamlEngineException(
+              "it is nested more deeply than the limit of " + MAX_DEPTH + " levels.");
+        }
+        return event;
+      }
+    };
   }
 
   int offsetOf(Optional<Mark> mark) {
