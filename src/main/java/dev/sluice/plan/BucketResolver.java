@@ -232,14 +232,13 @@ public final class BucketResolver {
 
   private static Bucket withReason(Bucket bucket, Run run) {
     Reason reason = run.reason.getFirst();
+    List<Reason> reasons = bucket.reasons();
     // The runs of one subscription are adjacent, so only the last reason can be the same.
-    if (bucket.reasons().getLast().equals(reason)) {
-      return bucket;
+    if (!reasons.getLast().equals(reason)) {
+      // A list of one is shared by the run's buckets. A longer one is this bucket's own.
+      reasons = reasons.size() == 1 ? new ArrayList<>(reasons) : reasons;
+      reasons.add(reason);
     }
-    // A list of one is shared by the run's buckets. A longer one is this bucket's own.
-    List<Reason> reasons =
-        bucket.reasons().size() == 1 ? new ArrayList<>(bucket.reasons()) : bucket.reasons();
-    reasons.add(reason);
     return new Bucket(
         bucket.family(), bucket.key(), Math.min(bucket.priority(), run.priority), reasons);
   }

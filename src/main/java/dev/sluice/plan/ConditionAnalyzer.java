@@ -87,9 +87,14 @@ final class ConditionAnalyzer {
     }
     Expr leftArray = expressions.array(left);
     Expr rightArray = expressions.array(right);
-    return haveOneOrigin(leftArray, rightArray)
-        ? test(Expr.call(Operator.OVERLAPS, leftArray, rightArray), false, span)
-        : match(elements(leftArray, left.span()), elements(rightArray, right.span()), span);
+    if (haveOneOrigin(leftArray, rightArray)) {
+      return test(Expr.call(Operator.OVERLAPS, leftArray, rightArray), false, span);
+    }
+    if (!query.dialect.isStream()) {
+      throw new SqlException(
+          span, query.dialect.subject + " cannot match parameters with &&. Use IN, or a stream.");
+    }
+    return match(elements(leftArray, left.span()), elements(rightArray, right.span()), span);
   }
 
   private Condition match(Range left, Range right, Span span) {

@@ -35,9 +35,10 @@ record ConfigSection(int edition, Options options) {
         diagnostics.error(span, "This option needs edition 3 and `fixed_json_extract`. Remove it.");
       }
     }
+    int errorsBefore = diagnostics.errorCount();
     config
         .get("storage_version")
-        .filter(version -> version.choice("2", "3") == 1)
+        .filter(version -> version.integer(2, 3) == 3 && diagnostics.errorCount() == errorsBefore)
         .ifPresent(version ->
             diagnostics.warn(
                 version.span(),

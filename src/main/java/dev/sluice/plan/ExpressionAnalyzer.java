@@ -56,6 +56,9 @@ final class ExpressionAnalyzer {
                   query.inline(new Expr.Literal(constant.value()), constant.span());
               case Syntax.Name name -> column(name);
               case Syntax.FunctionCall call -> function(call);
+              case Syntax.Operation(Operator operator, List<Syntax> sides, _)
+                  when operator == Operator.OVERLAPS ->
+                  Expr.call(operator, array(sides.get(0)), array(sides.get(1)));
               case Syntax.Operation operation ->
                   call(operation.operator(), analyze(operation.operands()));
               case Syntax.In in -> membership(in);
@@ -125,7 +128,8 @@ final class ExpressionAnalyzer {
 
   private Expr misplacedSubquery(Span span) {
     return query.error(
-        span, "A subquery can only follow IN or stand beside &&, in a condition of WHERE or ON.");
+        span,
+        "A subquery can only follow IN or stand beside &&, in a condition of WHERE or ON that is not negated.");
   }
 
   private Expr call(Operator operator, List<Expr> arguments) {

@@ -118,7 +118,8 @@ final class JoinPlanner {
   }
 
   /**
-   * A table that can be read by key comes first, so as not to read all of it. Then the farthest.
+   * A table that can be read by key comes first, so as not to read all of it. Then the farthest,
+   * and then by name, so that the order of the conditions does not decide.
    */
   private int takeNextTable() {
     Integer next =
@@ -126,7 +127,8 @@ final class JoinPlanner {
             unread,
             Comparator.<Integer, Boolean>comparing(
                     table -> bound.stream().noneMatch(variable -> variable.occursIn(table)))
-                .thenComparingInt(table -> -distances.getOrDefault(table, Integer.MAX_VALUE)));
+                .thenComparingInt(table -> -distances.getOrDefault(table, Integer.MAX_VALUE))
+                .thenComparing(table -> branch.query.sources.table(table).pattern().describe()));
     unread.remove(next);
     return next;
   }

@@ -117,15 +117,17 @@ public final class PlanCompiler {
     NamedSubqueries global = NamedSubqueries.none().with(root.entries("with"), context);
     int errorsBefore = diagnostics.errorCount();
     for (YamlNode.Entry stream : root.entries("streams")) {
+      var compiler =
+          new StreamCompiler(
+              stream, edition == 2 ? Dialect.STREAM_2 : Dialect.STREAM_3, context, plan);
       if (edition == 1) {
         diagnostics.error(
-            stream.nameSpan(), "Edition 1 has no streams. Set `edition: 3` under `config`.");
+            compiler.querySpan(), "Edition 1 has no streams. Set `edition: 3` under `config`.");
       }
       if (bucketNames.contains(stream.name())) {
         diagnostics.error(stream.nameSpan(), "A bucket definition has this name too. Rename one.");
       }
-      new StreamCompiler(stream, edition == 2 ? Dialect.STREAM_2 : Dialect.STREAM_3, context, plan)
-          .compile(global);
+      compiler.compile(global);
     }
     // A query that failed may be the one that uses an entry.
     if (diagnostics.errorCount() == errorsBefore) {

@@ -81,10 +81,9 @@ final class StreamCompiler {
 
   private void checkKeys() {
     if (stream.value().isMap() && fields.has("query") == fields.has("queries")) {
-      Span span = fields.entry("queries").orElse(stream).nameSpan();
       context
           .diagnostics()
-          .error(span, "A stream needs either `query` or `queries`, and not both.");
+          .error(stream.nameSpan(), "A stream needs either `query` or `queries`, and not both.");
     }
     if (dialect == Dialect.STREAM_2) {
       for (String key : List.of("queries", "with")) {
@@ -94,6 +93,11 @@ final class StreamCompiler {
                 context.diagnostics().error(entry.nameSpan(), PlanCompiler.needsEdition3(key)));
       }
     }
+  }
+
+  /** Where its SQL is introduced. */
+  Span querySpan() {
+    return fields.entry("query").or(() -> fields.entry("queries")).orElse(stream).nameSpan();
   }
 
   private void add(RowQuery rows) {

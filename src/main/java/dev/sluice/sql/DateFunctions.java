@@ -14,7 +14,7 @@ import java.util.OptionalLong;
 public final class DateFunctions {
   private static final double JULIAN_DAY_OF_EPOCH = 2440587.5;
   private static final double MILLIS_PER_DAY = 86_400_000;
-  private static final long START_OF_YEAR_0 = -62_167_219_200_000L;
+  private static final long JULIAN_DAY_0 = -210_866_760_000_000L;
   private static final long START_OF_YEAR_10000 = 253_402_300_800_000L;
   private static final Text UNIXEPOCH = Text.of("unixepoch");
   private static final List<Value> SUBSECOND = List.of(Text.of("subsec"), Text.of("subsecond"));
@@ -38,7 +38,7 @@ public final class DateFunctions {
       return Value.NULL;
     }
     long millis = epochMillis(time, epoch).orElse(Long.MAX_VALUE);
-    if (millis < START_OF_YEAR_0 || millis >= START_OF_YEAR_10000) {
+    if (millis < JULIAN_DAY_0 || millis >= START_OF_YEAR_10000) {
       return Value.NULL;
     }
     if (function == Operator.DATETIME) {

@@ -2,15 +2,19 @@ package dev.sluice.plan;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import dev.sluice.plan.MemorySync.SyncedRow;
 import dev.sluice.sql.Value;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /** What the recorded cases leave out, most of it because PowerSync gets it wrong. */
 class PlanCompilerTest {
@@ -54,6 +58,7 @@ class PlanCompilerTest {
           id-1 = 0 AND -id = -1 AND 7 % 4 = 3 AND id IN (1) @ 1
           "we""ird" = 4 @ 1
           1 + 2 || 3 = '33' @ 1
+          unixepoch(0) = -210866760000 AND unixepoch(-1) IS NULL @ 1
           FALSE @ 0
           """)
   void conditionsMeanWhatSqlSays(String condition, int rows) {
@@ -130,6 +135,64 @@ class PlanCompilerTest {
     assertThat(new MemorySync(plan).resolve(ANA).buckets())
         .map(bucket -> bucket.key() + "@" + bucket.priority())
         .containsExactly("[7]@1");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"2, 0", "0, 2"})
+  void aBucketOfTwoParameterQueriesHasTheMoreUrgentPriority(int first, int second) {
+    SyncPlan plan =
+        Plans.compile(
+            buckets(
+                "['SELECT request.user_id() AS u, %d AS _priority', 'SELECT ''ana'' AS u, %d AS _priority']"
+                    .formatted(first, second),
+                "SELECT * FROM t WHERE a = bucket.u"));
+    assertThat(new MemorySync(plan).resolve(ANA).buckets())
+        .singleElement()
+        .satisfies(bucket -> {
+          assertThat(bucket.priority()).isZero();
+          assertThat(bucket.reasons()).hasSize(1);
+        });
+  }
+
+  @Test
+  void theOrderOfTwoSubqueriesDoesNotChangeThePlan() {
+    String orgs = "org IN (SELECT org FROM seats WHERE who = auth.user_id())";
+    String kinds = "kind IN (SELECT kind FROM likes WHERE who = auth.user_id())";
+    assertThat(Plans.compile(Plans.stream("SELECT * FROM t WHERE " + orgs + " AND " + kinds)))
+        .isEqualTo(Plans.compile(Plans.stream("SELECT * FROM t WHERE " + kinds + " AND " + orgs)));
+  }
+
+  static Stream<Arguments> refusedConfigs() {
+    String mine = "with: {mine: SELECT tag FROM u}\n";
+    return Stream.of(
+        arguments(
+            Plans.stream("SELECT * FROM t WHERE NOT (tags && mine)") + mine,
+            6,
+            "A subquery can only"),
+        arguments(
+            Plans.stream("SELECT id, mine && tags AS x FROM t") + mine, 6, "A subquery can only"),
+        arguments(Plans.stream("SELECT * FROM t WHERE a = current_schema"), 6, "current_schema"),
+        arguments(
+            buckets(
+                "SELECT a FROM u WHERE tags && request.jwt() -> 'tags'",
+                "SELECT * FROM t WHERE a = bucket.a"),
+            3,
+            "with &&"),
+        arguments("config: {edition: 3, storage_version: '2'}\nstreams: {}", 1, "an integer"),
+        arguments(Plans.stream("SELECT * FROM t") + "    query: SELECT * FROM u", 3, "not both"),
+        arguments("streams:\n  s:\n    priority: 1\n    query: SELECT * FROM t", 4, "Edition 1"));
+  }
+
+  @ParameterizedTest
+  @MethodSource("refusedConfigs")
+  void aFaultIsReportedAtItsLine(String yaml, int line, String cause) {
+    assertThat(PlanCompiler.compile(yaml, "public").diagnostics())
+        .singleElement()
+        .satisfies(found -> {
+          assertThat(found.fatal()).isTrue();
+          assertThat(found.line()).isEqualTo(line);
+          assertThat(found.message()).contains(cause);
+        });
   }
 
   @Test
