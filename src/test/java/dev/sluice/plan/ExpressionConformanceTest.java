@@ -27,9 +27,14 @@ class ExpressionConformanceTest {
           .as(yaml)
           .map(output -> new String(output.data(), UTF_8))
           .containsExactly(expected.get("data").asString());
-      assertThat(Plans.valueOf(projection, row))
+      assertThat(unsignedZero(Plans.valueOf(projection, row)))
           .as(yaml)
-          .isEqualTo(Cases.value(expected.get("result")));
+          .isEqualTo(unsignedZero(Cases.value(expected.get("result"))));
     }
+  }
+
+  /** No operator or output shows the sign of a zero. */
+  private static Value unsignedZero(Value value) {
+    return value instanceof Value.Real(double real) ? new Value.Real(real + 0.0) : value;
   }
 }

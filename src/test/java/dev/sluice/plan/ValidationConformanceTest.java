@@ -14,12 +14,16 @@ class ValidationConformanceTest {
     return Cases.each("validation.jsonl", ValidationConformanceTest::check);
   }
 
+  private static TableName tableNamed(String name) {
+    int dot = name.indexOf('.');
+    return new TableName(dot < 0 ? "public" : name.substring(0, dot), name.substring(dot + 1));
+  }
+
   private static void check(JsonNode expected) {
     var columns = new HashMap<TableName, List<String>>();
     expected
         .path("source_schema")
-        .forEachEntry(
-            (table, names) -> columns.put(new TableName("public", table), Cases.strings(names)));
+        .forEachEntry((table, names) -> columns.put(tableNamed(table), Cases.strings(names)));
     String yaml = expected.get("config").asString();
     Cases.assertOutcome(
         expected,

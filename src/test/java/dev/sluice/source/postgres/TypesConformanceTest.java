@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
+import dev.sluice.plan.PlanCompiler;
 import dev.sluice.plan.ValueFormat;
 import dev.sluice.source.SourceRow;
 import dev.sluice.source.StreamEvent;
@@ -202,13 +203,7 @@ class TypesConformanceTest {
   }
 
   private static ValueFormat format(JsonNode config) {
-    boolean isModern = config.path("edition").asInt(1) > 1;
-    int precision =
-        List.of("seconds", "milliseconds", "microseconds", "nanoseconds")
-            .indexOf(config.path("timestamp_max_precision").asString("microseconds"));
-    return new ValueFormat(
-        config.path("timestamps_iso8601").asBoolean(isModern),
-        3 * precision,
-        config.path("custom_postgres_types").asBoolean(isModern));
+    String yaml = "config: " + config + "\nstreams: {}";
+    return PlanCompiler.compile(yaml, "public").plan().eventSql().options().format();
   }
 }
