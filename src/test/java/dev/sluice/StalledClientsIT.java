@@ -1,5 +1,6 @@
 package dev.sluice;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.testing.ModelClient;
@@ -38,13 +39,21 @@ class StalledClientsIT {
                 streams: {notes: {auto_subscribe: true, query: SELECT * FROM notes}}
                 """));
         String token = sluice.token("ann");
+        byte[] setup = ("{\"token\":\"Token " + token + "\"}").getBytes(UTF_8);
         for (int i = 0; i < 1000; i++) {
-          overHttp.add(new StalledClient(sluice.url(), token));
-          overSockets.add(new RSocketClient(sluice.url()).setup(token).request(1, "{}"));
+          overSockets.add(
+              new RSocketClient(sluice.url())
+                  .setup(RSocketClient.JSON, 300_000, setup)
+                  .request(1, "{}"));
+        }
+        for (RSocketClient client : overSockets) {
+          assertThat(client.line().has("checkpoint")).isTrue();
         }
         for (int i = 0; i < 1000; i++) {
-          assertThat(overHttp.get(i).status()).isEqualTo(200);
-          assertThat(overSockets.get(i).line().has("checkpoint")).isTrue();
+          overHttp.add(new StalledClient(sluice.url(), token));
+        }
+        for (StalledClient client : overHttp) {
+          assertThat(client.status()).isEqualTo(200);
         }
 
         try (var healthy = ModelClient.of(sluice, "bob").connect().awaitFirstSync()) {

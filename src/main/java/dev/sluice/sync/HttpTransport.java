@@ -85,11 +85,10 @@ final class HttpTransport implements Transport, Closeable {
       }
     }
     ServletOutputStream out = response.getOutputStream();
-    if (compression == null) {
-      out.write(lines, 0, length);
-    } else {
-      out.write(compression.compress(lines, length));
-    }
+    byte[] bytes = compression == null ? lines : compression.compress(lines, length);
+    int size = compression == null ? length : bytes.length;
+    SyncMetrics.SENT_BYTES.increment(size);
+    out.write(bytes, 0, size);
     out.flush();
   }
 

@@ -43,6 +43,7 @@ final class Lines implements AutoCloseable {
   private DocumentWriter out;
   private int sendAt = SMALL_BYTES;
   private boolean wasRefusedRoom;
+  private int unsentOperations;
 
   Lines(Transport transport, boolean rowsAsText, ClientMemory memory) {
     this.transport = transport;
@@ -118,6 +119,7 @@ final class Lines implements AutoCloseable {
   }
 
   void operation(ChunkReader op) {
+    unsentOperations++;
     out.startObject(Field.ELEMENT);
     out.digits(Field.OP_ID, op.op());
     byte[] kind = Objects.requireNonNull(KIND_NAMES.get(op.kind()));
@@ -171,6 +173,9 @@ final class Lines implements AutoCloseable {
 
   void flush() throws IOException {
     if (out.size() > 0) {
+      SyncMetrics.OPERATIONS.increment(unsentOperations);
+      SyncMetrics.SYNCED_BYTES.increment(out.size());
+      unsentOperations = 0;
       transport.send(out.buffer(), out.size());
       out.clear();
       rowShare.close();

@@ -58,6 +58,7 @@ final class RSocketTransport implements Transport {
       int size = lengths.getInt(at);
       boolean moreFollowsAtOnce = takeCredit() > 0 && at + size < length;
       var frame = new Frame(OpCode.BINARY, RSocketFrame.next(stream, lines, at, size));
+      SyncMetrics.SENT_BYTES.increment(size);
       try (Blocker.Callback written = Blocker.callback()) {
         socket.sendFrame(frame, written, moreFollowsAtOnce);
         written.block();

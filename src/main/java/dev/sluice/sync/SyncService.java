@@ -47,6 +47,7 @@ public final class SyncService implements AutoCloseable {
   }
 
   public void start() {
+    SyncMetrics.register();
     feed.start();
     unsubscribe = log.subscribe(feed);
     // A commit may have come between the two.
@@ -77,6 +78,7 @@ public final class SyncService implements AutoCloseable {
           "Too many connections: the limit is " + limits.maxConnections() + ".",
           "See api.parameters.max_concurrent_connections.");
     }
+    SyncMetrics.STREAMS.incrementAndGet();
     try (Watch watch = index.open()) {
       transport.whenGone(watch::end);
       connect(token, request, transport, watch).run();
@@ -85,6 +87,7 @@ public final class SyncService implements AutoCloseable {
     } catch (RuntimeException e) {
       throw refusal(e);
     } finally {
+      SyncMetrics.STREAMS.decrementAndGet();
       seats.release();
     }
   }

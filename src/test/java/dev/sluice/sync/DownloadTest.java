@@ -9,6 +9,9 @@ import dev.sluice.replication.ManualCompaction;
 import dev.sluice.testing.Hooks;
 import dev.sluice.testing.ModelClient;
 import dev.sluice.testing.StalledClient;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.Metrics;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -198,6 +201,25 @@ class DownloadTest {
     assertSees(connected, "todos", expected);
     assertSees(server.client(user).onLine(lines).connect(), "todos", expected);
     assertThat(lines.toString()).contains("MOVE");
+  }
+
+  @Test
+  void metersCountStreamsOperationsAndBytes() {
+    addList("a", 300, 900);
+    var registry = new SimpleMeterRegistry();
+    Metrics.addRegistry(registry);
+    try {
+      server.synced(user);
+
+      Gauge streams = registry.get("powersync.concurrent.connections").gauge();
+      eventually().until(() -> streams.value() == 1);
+      assertThat(registry.get("powersync.operations.synced").counter().count()).isEqualTo(300);
+      assertThat(registry.get("powersync.data.sent.bytes").counter().count())
+          .isGreaterThan(300 * 900)
+          .isEqualTo(registry.get("powersync.data.synced.bytes").counter().count());
+    } finally {
+      Metrics.removeRegistry(registry);
+    }
   }
 
   private void addList(String name, int rows, int bytes) {
