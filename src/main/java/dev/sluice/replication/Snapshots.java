@@ -155,6 +155,8 @@ final class Snapshots implements AutoCloseable {
     // commit waits for a synchronous standby, and so outlasts any that an earlier process streamed.
     source.mark();
     if (fill.table.table.isKeyless()) {
+      // This waits for any lock on the table, which the writer should not have to do.
+      source.split(fill.table.shape, 1);
       try (TableScan scan = openScan(fill)) {
         reader(fill, TrackedTable.START).readWhole(scan);
       }

@@ -2,9 +2,11 @@ package dev.sluice.replication;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.sluice.source.Problem;
 import dev.sluice.source.SourceException;
 import dev.sluice.store.StoreKey;
 import dev.sluice.testing.Hooks;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Semaphore;
@@ -149,5 +151,23 @@ class DeployTest {
     assertThat(rig.history("ann"))
         .containsExactly(rig.expected("shops", "TABLE shop_a UNION TABLE shop_c"));
     assertThat(rig.hooks.calls("readChunk")).isEqualTo(3);
+  }
+
+  @Test
+  void lockedKeylessTableHoldsUpOnlyTheDeploy() throws SQLException {
+    rig.app.execute("CREATE TABLE tags (id int); INSERT INTO tags VALUES (1)");
+    rig.serve(NOTES);
+    try (var other = rig.app.dataSource().getConnection();
+        var statement = other.createStatement()) {
+      statement.execute("BEGIN; LOCK TABLE tags");
+      rig.deploy(NOTES, "SELECT id FROM tags");
+      String waiting = "SELECT pid FROM pg_locks WHERE relation = 'tags'::regclass AND NOT granted";
+      Rig.eventually(() -> assertThat(rig.expected("", waiting)).isNotEmpty());
+
+      rig.app.execute("INSERT INTO notes VALUES (3, 'ann')");
+      Rig.eventually(() -> assertThat(rig.view.rows("ann", rig.checkpoint())).hasSize(2));
+      assertThat(rig.status().problems()).noneMatch(Problem::fatal);
+    }
+    assertThat(rig.rows("ann")).hasSize(3);
   }
 }

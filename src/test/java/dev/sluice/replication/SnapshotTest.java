@@ -117,7 +117,7 @@ class SnapshotTest {
             () -> {
               Rig.eventually(() ->
                   assertThat(rig.store.documents(Documents.TABLES).toString())
-                      .doesNotContain("\"cursor\":null"));
+                      .doesNotContain("\"cursors\":[\"\"]"));
               rig.hooks.before("commit", Hooks.at(1, Hooks.CRASH));
             }));
     rig.deploy(PAPERS);

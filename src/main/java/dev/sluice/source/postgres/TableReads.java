@@ -41,7 +41,7 @@ final class TableReads {
   }
 
   List<String> split(TableShape shape, int maxCursors) {
-    try (Session session = connections.open()) {
+    try (Session session = connections.openForRead()) {
       List<Heap> heaps = LockedTable.lock(session, shape).heaps();
       int count =
           Math.clamp(heaps.stream().mapToLong(Heap::bytes).sum() / MIN_SHARE_BYTES, 1, maxCursors);
