@@ -14,6 +14,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -35,7 +36,8 @@ class ChartIT {
         INSERT INTO todos VALUES ('mine', 'user1'), ('theirs', 'user2');
         CREATE PUBLICATION powersync FOR ALL TABLES
         """);
-    Pod api = pod(render(), "api");
+    Release release = render();
+    Pod api = pod(release, "api");
     Pod replication = pod(render(), "replication");
     String token = SluiceProcess.signedToken("user1", Map.of("aud", "my-app"));
 
@@ -46,6 +48,19 @@ class ChartIT {
       awaitProbes(replication, replicationProcess);
       assertThat(client.stayConnected().awaitFirstSync().values("todos", "id"))
           .containsExactly("mine");
+
+      List<String> series = seriesInAlerts(release);
+      assertThat(series).isNotEmpty();
+      eventually()
+          .untilAsserted(
+              () -> assertThat(get(replication.url("metrics") + "/metrics")).contains(series));
+      assertThat(get(api.url("metrics") + "/metrics"))
+          .contains(
+              release
+                  .one("HorizontalPodAutoscaler")
+                  .findValue("pods")
+                  .at("/metric/name")
+                  .asString());
 
       for (Program process : List.of(apiProcess, replicationProcess)) {
         process.close();
@@ -76,6 +91,14 @@ class ChartIT {
             "PS_JWT_KEY", Base64URL.encode(SluiceProcess.JWT_SECRET).toString());
     var template = release.named("Deployment", "prod-sluice-" + component).at("/spec/template");
     return new Pod(release, template, Map.of("sluice", secret), folder);
+  }
+
+  /** Each as it starts a line of samples. */
+  private static List<String> seriesInAlerts(Release release) {
+    return release.one("PrometheusRule").findValuesAsString("expr").stream()
+        .flatMap(rule -> Pattern.compile("(\\w+)\\{").matcher(rule).results())
+        .map(match -> "\n" + match.group(1) + " ")
+        .toList();
   }
 
   private static void awaitProbes(Pod pod, Program process) {

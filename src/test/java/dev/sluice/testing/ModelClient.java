@@ -16,6 +16,8 @@ import java.net.http.HttpRequest.BodyPublishers;
 import java.net.http.HttpResponse.BodyHandlers;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -36,7 +38,7 @@ public final class ModelClient implements AutoCloseable {
   private static final HttpClient HTTP =
       HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
 
-  private final String url;
+  private final List<String> urls = new ArrayList<>();
   private final String token;
   private final ModelDevice device = new ModelDevice();
   private String encoding = NDJSON;
@@ -48,12 +50,18 @@ public final class ModelClient implements AutoCloseable {
   private volatile Response refusal;
 
   public ModelClient(String url, String token) {
-    this.url = url;
+    urls.add(url);
     this.token = token;
   }
 
   public static ModelClient of(SluiceProcess sluice, String user) {
     return new ModelClient(sluice.url(), sluice.token(user));
+  }
+
+  /** Takes turns between the processes, as behind a load balancer. */
+  public ModelClient or(SluiceProcess other) {
+    urls.add(other.url());
+    return this;
   }
 
   public ModelClient bson(boolean wanted) {
@@ -176,6 +184,8 @@ public final class ModelClient implements AutoCloseable {
   }
 
   private void stream() throws IOException, InterruptedException {
+    String url = urls.getFirst();
+    Collections.rotate(urls, -1);
     ObjectNode body = (ObjectNode) JSON.readTree(request);
     body.put("raw_data", true).putPOJO("buckets", ask(ModelDevice::resume));
     var response =

@@ -120,6 +120,10 @@ public final class SluiceProcess implements AutoCloseable {
   /** Starts the process, for the first time or again, and waits until it has started. */
   public SluiceProcess start() {
     launch();
+    return awaitStart();
+  }
+
+  public SluiceProcess awaitStart() {
     eventually()
         .failFast(() -> assertThat(program.isAlive()).as(this::log).isTrue())
         .ignoreExceptions()
