@@ -85,7 +85,9 @@ class FailoverIT {
       assertThat(newcomer.rows("entries")).hasSize(total());
     }
     String logs = replicators.getFirst().process().log() + replicators.getLast().process().log();
-    assertThat(logs).as("every leader went on from the same slot").doesNotContain("tables again");
+    assertThat(logs)
+        .as("every leader took the slot at its first try, and went on from there")
+        .doesNotContain("is active for PID", "Reading all tables again");
   }
 
   @AfterEach
@@ -154,6 +156,8 @@ class FailoverIT {
     awaitNewChanges();
     Replicator frozen = leader();
     frozen.process().signal("STOP");
+    // Fills the frozen leader's socket, which makes the source slow to let go of it.
+    source.execute("CREATE TABLE bulk AS SELECT repeat('x', 1000) FROM generate_series(1, 20000)");
     awaitNewChanges();
     frozen.process().signal("CONT");
     eventually().until(() -> !frozen.leads());

@@ -133,8 +133,9 @@ final class Writer implements AutoCloseable {
           "{} Reading all tables again; clients keep the data they have until that is done.",
           gap.get());
       registry.tables().forEach(table -> registry.demote(table, Stage.BROKEN));
-      journal.restartAt(0);
     }
+    // Creating the slot drops any other of its name. This commit fails if another process leads.
+    journal.restartAt(0);
     LOG.info(
         "Creating replication slot {}. This waits for the source's open transactions to end.",
         slot);

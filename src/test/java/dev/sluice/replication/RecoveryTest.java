@@ -66,6 +66,24 @@ class RecoveryTest {
   }
 
   @Test
+  void aLeaderReplacedWhileStartingLeavesTheSlotAlone() {
+    rig.hooks.before(
+        "check",
+        () ->
+            rig.storage.execute(
+                """
+                UPDATE sluice.lease SET token = token + 1, expires_at = 'infinity';
+                UPDATE sluice.progress SET token = token + 1
+                """));
+    try (Replicator replaced = rig.newReplicator(rig.store)) {
+      replaced.start();
+      Rig.eventually(
+          () -> assertThat(replaced.status().state()).isEqualTo(ReplicationStatus.State.STANDBY));
+    }
+    assertThat(rig.hooks.calls("createSlot")).isZero();
+  }
+
+  @Test
   void transactionsStoredButNotConfirmedAreNotAppliedAgain() {
     rig.serve(ORDERS);
     rig.stop();

@@ -40,6 +40,13 @@ final class Slots {
   private static final String DROP =
       "SELECT pg_drop_replication_slot(slot_name) FROM pg_replication_slots WHERE slot_name = ?";
 
+  private static final String END_READER =
+      """
+      SELECT pg_terminate_backend(active_pid, 200) FROM pg_replication_slots
+      WHERE slot_name = ? AND active
+      """;
+  private static final int END_READER_ATTEMPTS = 25;
+
   private final Connections connections;
 
   /**
@@ -130,12 +137,17 @@ final class Slots {
     }
   }
 
+  /**
+   * A sender whose reader has frozen blocks on its own farewell message, until it is signalled
+   * again.
+   */
   void endReader(String slot) {
     try (Session session = connections.open()) {
-      session.query(
-          "SELECT pg_terminate_backend(active_pid, 5000) FROM pg_replication_slots WHERE slot_name = ?",
-          _ -> true,
-          slot);
+      for (int attempt = 0; attempt < END_READER_ATTEMPTS; attempt++) {
+        if (!session.query(END_READER, row -> row.getBoolean(1), slot).contains(false)) {
+          return;
+        }
+      }
     }
   }
 
