@@ -108,6 +108,10 @@ final class Reconciler {
         || !unread.stream().allMatch(SourceTable::readable)
         || unread.stream().mapToLong(SourceTable::estimatedBytes).sum() > smallTableBytes) {
       spoiled.add(definition.id());
+      // Such a table's old rows, and the access that they give, must not be served beside new data.
+      outdated.stream()
+          .filter(this::hasMissedChanges)
+          .forEach(table -> registry.demote(table, Stage.BROKEN));
       return;
     }
     for (TrackedTable table : outdated) {
@@ -117,6 +121,11 @@ final class Reconciler {
       changed.add(table);
     }
     unread.forEach(table -> attach(definition, table));
+  }
+
+  private boolean hasMissedChanges(TrackedTable table) {
+    SourceTable now = streamed.get(table.shape.sourceId());
+    return now == null || !now.continuity().equals(table.continuity);
   }
 
   private void planNext() {

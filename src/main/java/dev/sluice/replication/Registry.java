@@ -121,7 +121,9 @@ final class Registry {
   }
 
   TrackedTable track(SourceTable source, ReadTerms terms) {
-    var table = new TrackedTable(newId(), source.shape(), source.key(), source.revision(), terms);
+    var table =
+        new TrackedTable(
+            newId(), source.shape(), source.key(), source.revision(), source.continuity(), terms);
     tables.put(table.id, table);
     return table;
   }

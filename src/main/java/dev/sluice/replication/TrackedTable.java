@@ -31,6 +31,7 @@ final class TrackedTable {
       TableShape shape,
       List<String> key,
       String revision,
+      String continuity,
       ReadTerms terms,
       Stage stage,
       List<Integer> filled,
@@ -45,6 +46,7 @@ final class TrackedTable {
   final TableShape shape;
   final List<String> key;
   final String revision;
+  final String continuity;
   final ReadTerms terms;
   Stage stage = Stage.CURRENT;
 
@@ -63,7 +65,14 @@ final class TrackedTable {
   /** The read in progress in this process. */
   @Nullable Fill fill;
 
-  TrackedTable(int id, TableShape shape, List<String> key, String revision, ReadTerms terms) {
+  TrackedTable(
+      int id,
+      TableShape shape,
+      List<String> key,
+      String revision,
+      String continuity,
+      ReadTerms terms) {
+    this.continuity = continuity;
     this.terms = terms;
     this.id = id;
     this.shape = shape;
@@ -72,7 +81,13 @@ final class TrackedTable {
   }
 
   TrackedTable(Document stored) {
-    this(stored.id(), stored.shape(), stored.key(), stored.revision(), stored.terms());
+    this(
+        stored.id(),
+        stored.shape(),
+        stored.key(),
+        stored.revision(),
+        stored.continuity(),
+        stored.terms());
     stage = stored.stage();
     filled.addAll(stored.filled());
     filling.addAll(stored.filling());
@@ -86,6 +101,7 @@ final class TrackedTable {
         shape,
         key,
         revision,
+        continuity,
         terms,
         stage,
         List.copyOf(filled),
@@ -105,7 +121,8 @@ final class TrackedTable {
   boolean matches(SourceTable table) {
     return shape.equals(table.shape())
         && key.equals(table.key())
-        && revision.equals(table.revision());
+        && revision.equals(table.revision())
+        && continuity.equals(table.continuity());
   }
 
   /** Whether changes of this shape name rows as the stored row state does. */

@@ -2,6 +2,8 @@ package dev.sluice.replication;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.sluice.testing.Hooks;
+import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -66,5 +68,31 @@ class SchemaChangeTest {
     rig.start();
 
     Rig.eventually(() -> assertThat(rig.rows("ann")).isEqualTo(rig.expected("drafts", DRAFTS)));
+  }
+
+  @Test
+  void noNewRowIsServedBesideATableThatIsKnownToHaveMissedChanges() {
+    rig.app.execute(
+        """
+        CREATE TABLE secrets (id int PRIMARY KEY);
+        DROP PUBLICATION powersync; CREATE PUBLICATION powersync FOR TABLE drafts, secrets
+        """);
+    rig.serve("SELECT * FROM secrets WHERE id IN (SELECT id FROM drafts)");
+    rig.hooks.before(
+        "readChunk",
+        Hooks.at(
+            1,
+            () -> {
+              rig.app.execute("INSERT INTO secrets VALUES (1), (2)");
+              Threads.sleep(Duration.ofMillis(300));
+            }));
+    rig.stop();
+    rig.app.execute("ALTER PUBLICATION powersync DROP TABLE drafts");
+    rig.app.execute("DELETE FROM drafts WHERE id = 1");
+    rig.app.execute("ALTER PUBLICATION powersync ADD TABLE drafts");
+    rig.start();
+
+    Rig.eventually(() -> assertThat(rig.rows("ann")).containsExactly("secrets {\"id\":2}"));
+    assertThat(rig.history("ann")).noneMatch(rows -> rows.contains("secrets {\"id\":1}"));
   }
 }

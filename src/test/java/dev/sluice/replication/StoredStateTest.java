@@ -52,6 +52,7 @@ class StoredStateTest {
                 shape,
                 List.of("id"),
                 "r",
+                "c",
                 new ReadTerms("id > 0", 1),
                 TrackedTable.Stage.CURRENT,
                 List.of(3),
@@ -60,7 +61,7 @@ class StoredStateTest {
                 List.of("")),
             """
             {"id":4,"shape":{"sourceId":16400,"name":{"schema":"public","name":"t"},\
-            "columns":[{"name":"id","typeId":23}],"identityColumns":["id"]},"key":["id"],"revision":"r",\
+            "columns":[{"name":"id","typeId":23}],"identityColumns":["id"]},"key":["id"],"revision":"r","continuity":"c",\
             "terms":{"filter":"id > 0","generation":1},"stage":"CURRENT","filled":[3],"filling":[6],\
             "retracting":[],"cursors":[""]}\
             """),

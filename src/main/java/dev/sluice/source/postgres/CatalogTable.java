@@ -79,6 +79,7 @@ record CatalogTable(
         shape,
         key,
         revision(types),
+        publication.membership(),
         bytes + partitions.stream().mapToLong(Partition::bytes).sum(),
         notStreamed.isEmpty(),
         notReadable.isEmpty(),
@@ -93,7 +94,7 @@ record CatalogTable(
                     + ":"
                     + column.modifier()
                     + types.getOrDefault(column.typeId(), PgType.Scalar.OTHER).layout())
-            .collect(joining(",", publication.membership() + "/", ""))
+            .collect(joining(","))
         + partitions.stream().map(partition -> "/" + partition.revision()).collect(joining());
   }
 

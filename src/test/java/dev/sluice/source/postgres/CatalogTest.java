@@ -101,7 +101,10 @@ class CatalogTest {
     fixture.execute(script);
     SourceTable after = fixture.table("t");
     assertThat(after.shape()).isEqualTo(before.shape());
-    assertThat(!after.revision().equals(before.revision())).isEqualTo(changes);
+    assertThat(
+            !after.revision().equals(before.revision())
+                || !after.continuity().equals(before.continuity()))
+        .isEqualTo(changes);
   }
 
   @Test
