@@ -6,8 +6,8 @@ import dev.sluice.config.ConfigException;
 import dev.sluice.config.ServiceConfig;
 import dev.sluice.replication.ManualCompaction;
 import dev.sluice.store.LogStore;
+import dev.sluice.store.Store;
 import dev.sluice.store.StoreKey;
-import dev.sluice.store.postgres.PostgresStore;
 import dev.sluice.sync.BucketNames;
 import java.util.ArrayList;
 import java.util.List;
@@ -36,7 +36,7 @@ final class CompactCommand extends MaintenanceCommand {
 
   @Override
   int run(ServiceConfig config) {
-    try (PostgresStore store = Engine.openStore(config, false)) {
+    try (Store store = Engine.openStore(config, false)) {
       List<StoreKey> chosen =
           buckets.stream()
               .flatMap(names -> BucketNames.split(names).stream())

@@ -3,6 +3,7 @@ package dev.sluice;
 import dev.sluice.admin.DeployCheck;
 import dev.sluice.config.ConfigException;
 import dev.sluice.config.ConfigText;
+import dev.sluice.config.MongoServer;
 import dev.sluice.config.PostgresServer;
 import dev.sluice.config.ServiceConfig;
 import dev.sluice.config.ServiceConfig.FixedSyncConfig;
@@ -12,8 +13,11 @@ import dev.sluice.replication.Replicator;
 import dev.sluice.source.Source;
 import dev.sluice.source.SourceException;
 import dev.sluice.source.postgres.PostgresSource;
+import dev.sluice.store.Store;
+import dev.sluice.store.StoreSetUp;
 import dev.sluice.store.StoredPlan;
-import dev.sluice.store.postgres.PostgresStore;
+import dev.sluice.store.mongo.MongoSetUp;
+import dev.sluice.store.postgres.PostgresSetUp;
 import dev.sluice.sync.SyncService;
 import java.util.Optional;
 import org.slf4j.Logger;
@@ -22,17 +26,13 @@ import org.springframework.core.NestedExceptionUtils;
 
 /** Everything behind the web server. It needs the store to start, but not the source. */
 record Engine(
-    Source source,
-    PostgresStore store,
-    Deployments deployments,
-    Replicator replicator,
-    SyncService sync)
+    Source source, Store store, Deployments deployments, Replicator replicator, SyncService sync)
     implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Engine.class);
 
   static Engine start(ServiceConfig config, Role role) {
     Source source = source(config);
-    PostgresStore store = openStore(config, config.migrate());
+    Store store = openStore(config, config.migrate());
     var deployments = new Deployments(store, store);
     var engine =
         new Engine(
@@ -61,14 +61,22 @@ record Engine(
     return new PostgresSource(server, server.maxPoolSize());
   }
 
-  static PostgresStore openStore(ServiceConfig config, boolean migrate) {
-    PostgresServer server = config.storage();
+  static StoreSetUp storeSetUp(ServiceConfig config) {
+    return switch (config.storage()) {
+      case PostgresServer server -> new PostgresSetUp(server, server.maxPoolSize());
+      case MongoServer server ->
+          new MongoSetUp(server.settings(), server.database(), server.maxPoolSize());
+    };
+  }
+
+  static Store openStore(ServiceConfig config, boolean migrate) {
     try {
-      return PostgresStore.open(server, server.maxPoolSize(), migrate);
+      return storeSetUp(config).open(migrate);
     } catch (RuntimeException e) {
       throw new ConfigException(
           "The storage database %s cannot be used: %s"
-              .formatted(server, NestedExceptionUtils.getMostSpecificCause(e).getMessage()));
+              .formatted(
+                  config.storage(), NestedExceptionUtils.getMostSpecificCause(e).getMessage()));
     }
   }
 

@@ -2,7 +2,6 @@ package dev.sluice;
 
 import dev.sluice.config.ServiceConfig;
 import dev.sluice.replication.Replicator;
-import dev.sluice.store.postgres.StoreSetUp;
 import java.util.Optional;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
@@ -23,7 +22,7 @@ final class MigrateCommand extends MaintenanceCommand {
 
   @Override
   int run(ServiceConfig config) {
-    var store = new StoreSetUp(config.storage());
+    var store = Engine.storeSetUp(config);
     if (direction == Direction.UP) {
       store.migrate();
       System.out.println("The schema in " + config.storage() + " is up to date.");

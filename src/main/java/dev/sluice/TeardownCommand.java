@@ -4,7 +4,6 @@ import dev.sluice.config.ConfigException;
 import dev.sluice.config.ServiceConfig;
 import dev.sluice.replication.Replicator;
 import dev.sluice.source.postgres.PostgresSource;
-import dev.sluice.store.postgres.StoreSetUp;
 import java.util.Optional;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
@@ -27,7 +26,7 @@ final class TeardownCommand extends MaintenanceCommand {
               .formatted(config.storage(), CONFIRMATION));
     }
     // The slot goes first, because only the store knows its name.
-    Optional<String> deleted = new StoreSetUp(config.storage()).delete(id -> dropSlot(config, id));
+    Optional<String> deleted = Engine.storeSetUp(config).delete(id -> dropSlot(config, id));
     System.out.println(outcome(config, deleted));
     return 0;
   }

@@ -4,7 +4,6 @@ import dev.sluice.config.ServiceConfig;
 import dev.sluice.source.Source;
 import dev.sluice.source.SourceException;
 import dev.sluice.store.StoreUnavailableException;
-import dev.sluice.store.postgres.StoreSetUp;
 import picocli.CommandLine.Command;
 
 @Command(
@@ -14,7 +13,7 @@ final class TestConnectionCommand extends MaintenanceCommand {
   @Override
   int run(ServiceConfig config) {
     config.warnings().forEach(System.err::println);
-    var store = new StoreSetUp(config.storage());
+    var store = Engine.storeSetUp(config);
     boolean storeWorks = passes("Storage " + config.storage(), () -> store.check(config.migrate()));
     try (Source source = Engine.source(config)) {
       return passes("Source " + config.source().server(), source::check) && storeWorks ? 0 : 1;

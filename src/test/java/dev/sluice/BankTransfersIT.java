@@ -7,8 +7,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.sluice.testing.ModelClient;
 import dev.sluice.testing.ModelDevice;
 import dev.sluice.testing.SluiceProcess;
+import dev.sluice.testing.StoreKind;
 import dev.sluice.testing.TestDatabase;
 import dev.sluice.testing.TestPostgres;
+import dev.sluice.testing.TestStorage;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.HashSet;
@@ -18,7 +20,8 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.AutoClose;
-import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.SingleConnectionDataSource;
 import tools.jackson.databind.JsonNode;
@@ -42,12 +45,16 @@ class BankTransfersIT {
       """;
 
   @AutoClose private final TestDatabase source = TestPostgres.shared().newDatabase();
-  @AutoClose private final TestDatabase store = TestPostgres.shared().newDatabase();
+  @AutoClose private TestStorage store;
   private final AtomicBoolean isOpen = new AtomicBoolean(true);
   private final AtomicBoolean hasBeenKilled = new AtomicBoolean();
 
-  @Test
-  void everyCheckpointHoldsTheSameTotal() throws Exception {
+  /** MongoDB gets a lighter load, since on some processors the tests have to emulate it. */
+  @ParameterizedTest
+  @CsvSource({"POSTGRES, 3, 4000, 0.03", "MONGODB, 1, 50, 0.1"})
+  void everyCheckpointHoldsTheSameTotal(StoreKind kind, int restarts, int widest, double pause)
+      throws Exception {
+    store = kind.newStorage();
     // The padding makes the table many chunks long.
     source.execute(
         """
@@ -57,7 +64,8 @@ class BankTransfersIT {
         CREATE PUBLICATION powersync FOR ALL TABLES
         """
             .formatted(ACCOUNTS));
-    var transfers = CompletableFuture.runAsync(this::transfer, Thread.ofPlatform()::start);
+    var transfers =
+        CompletableFuture.runAsync(() -> transfer(widest, pause), Thread.ofPlatform()::start);
     try (var sluice = SluiceProcess.start(source.uri(), store.uri());
         var client = ModelClient.of(sluice, "auditor").onCheckpoint(BankTransfersIT::assertTotal)) {
       client.stayConnected();
@@ -66,7 +74,7 @@ class BankTransfersIT {
       sluice.kill();
       assertThat(storedRows()).as("rows read before the kill").isLessThan(ACCOUNTS);
       hasBeenKilled.set(true);
-      for (int kills = 0; kills < 3; kills++) {
+      for (int kills = 0; kills < restarts; kills++) {
         int before = client.checkpoints();
         sluice.start();
         eventually().until(() -> client.checkpoints() > before + 5);
@@ -93,7 +101,7 @@ class BankTransfersIT {
   }
 
   private long storedRows() {
-    return store.jdbc().sql("SELECT count(*) FROM sluice.row_states").query(Long.class).single();
+    return store.count("row_states");
   }
 
   private static Set<String> balances(ModelClient client) {
@@ -110,25 +118,26 @@ class BankTransfersIT {
   }
 
   /** Some transfers also move an account to another bucket, and a few span several batches. */
-  private void transfer() {
+  private void transfer(int widest, double pause) {
     var random = new Random(1);
     try (var connection =
         new SingleConnectionDataSource(source.dataSource().getConnection(), true)) {
       var jdbc = new JdbcTemplate(connection);
       for (int n = 1; isOpen.get(); n++) {
-        int width = n % 100 == 0 && hasBeenKilled.get() ? 4_000 : 1;
+        int width = n % 100 == 0 && hasBeenKilled.get() ? widest : 1;
         jdbc.execute(
             """
             UPDATE accounts SET balance = balance - %1$d WHERE id BETWEEN %2$d AND %2$d + %4$d;
             UPDATE accounts SET balance = balance + %1$d, branch = (branch + %5$d) %% 10 WHERE id BETWEEN %3$d AND %3$d + %4$d;
-            SELECT pg_sleep(0.03)
+            SELECT pg_sleep(%6$s)
             """
                 .formatted(
                     random.nextInt(50),
                     1 + random.nextInt(ACCOUNTS - width),
                     1 + random.nextInt(ACCOUNTS - width),
                     width - 1,
-                    random.nextInt(2)));
+                    random.nextInt(2),
+                    pause));
       }
     } catch (SQLException e) {
       throw new IllegalStateException(e);

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.testing.Program;
 import dev.sluice.testing.SluiceProcess;
+import dev.sluice.testing.StoreKind;
 import dev.sluice.testing.TestPostgres;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -17,8 +18,13 @@ class ClientCheckIT {
   private static final Path CHECK = Path.of("src/test/client-check").toAbsolutePath();
 
   @ParameterizedTest
-  @CsvSource({"client.test.js, 32", "write-checkpoints.test.js, 6"})
-  void passesEveryScenarioOverBothTransports(String file, int scenarios, @TempDir Path folder) {
+  @CsvSource({
+    "POSTGRES, client.test.js, 32",
+    "POSTGRES, write-checkpoints.test.js, 6",
+    "MONGODB, client.test.js, 32"
+  })
+  void passesEveryScenarioOverBothTransports(
+      StoreKind kind, String file, int scenarios, @TempDir Path folder) {
     assertThat(CHECK.resolve("node_modules")).as("the packages that bin/test installs").exists();
     Path ownNode = CHECK.resolve("node_modules/.bin/node");
     var node =
@@ -31,7 +37,7 @@ class ClientCheckIT {
             .directory(CHECK.toFile());
 
     try (var source = TestPostgres.shared().newDatabase();
-        var store = TestPostgres.shared().newDatabase();
+        var store = kind.newStorage();
         var sluice = SluiceProcess.start(source.uri(), store.uri())) {
       node.environment()
           .putAll(

@@ -65,7 +65,7 @@ class PackageBoundaryTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"source.postgres", "store.postgres"})
+  @ValueSource(strings = {"source.postgres", "store.postgres", "store.mongo"})
   void onlyTheRootChoosesAnImplementation(String implementation) {
     classes()
         .that()

@@ -6,7 +6,7 @@ import org.postgresql.PGProperty;
 import org.postgresql.ds.PGSimpleDataSource;
 
 /** How to reach one Postgres database. Each {@link #get} is a fresh data source to adjust. */
-public final class PostgresServer implements Supplier<PGSimpleDataSource> {
+public final class PostgresServer implements StorageServer, Supplier<PGSimpleDataSource> {
   private final Map<PGProperty, String> properties;
   private final int maxPoolSize;
 

@@ -19,7 +19,7 @@ public record ServiceConfig(
     int port,
     @Nullable Integer metricsPort,
     SourceSettings source,
-    PostgresServer storage,
+    StorageServer storage,
     boolean migrate,
     @Nullable FixedSyncConfig syncConfig,
     List<Issuer> issuers,

@@ -43,22 +43,22 @@ final class ServiceConfigReader {
     this.environment = environment;
     this.document = new ConfigDocument(text, environment);
     // Before binding, which would only complain of another database's keys.
-    requirePostgres("/replication/connections/0/type", SOURCE);
-    requirePostgres("/storage/type", "storage");
+    requireType("/replication/connections/0/type", SOURCE, "postgresql");
+    requireType("/storage/type", "storage", "postgresql", "mongodb");
     this.file = document.bind();
   }
 
   ServiceConfig read(@Nullable ConfigText syncConfigOverride) {
     SourceSettings source = source();
     if (file.storage() == null) {
-      throw document.error("storage", "is missing. Name a Postgres database for Sluice's data.");
+      throw document.error("storage", "is missing. Name a database for Sluice's data.");
     }
     warnOfIdleSettings();
     return new ServiceConfig(
         document.port("port", file.port()),
         metricsPort(file.telemetry().prometheusPort()),
         source,
-        new ConnectionReader(document, "storage", file.storage(), warnings).read(),
+        storage(file.storage()),
         !file.migrations().disableAutoMigration(),
         syncConfig(syncConfigOverride),
         new ClientAuthReader(document, file.clientAuth(), warnings).read(source.server().host()),
@@ -69,11 +69,19 @@ final class ServiceConfigReader {
         List.copyOf(warnings));
   }
 
-  private void requirePostgres(String pointer, String path) {
+  private void requireType(String pointer, String path, String... supported) {
     var type = document.tree().at(pointer);
-    if (type.isString() && !type.stringValue().equals("postgresql")) {
-      throw document.error(path + ".type", "must be postgresql. No other is supported yet.");
+    if (type.isString() && !List.of(supported).contains(type.stringValue())) {
+      throw document.error(
+          path + ".type",
+          "must be " + String.join(" or ", supported) + ". No other is supported yet.");
     }
+  }
+
+  private StorageServer storage(Connection keys) {
+    return "mongodb".equals(keys.type())
+        ? new MongoReader(document, keys).read()
+        : new ConnectionReader(document, "storage", keys, warnings).read();
   }
 
   private SourceSettings source() {

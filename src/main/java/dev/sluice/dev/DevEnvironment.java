@@ -3,6 +3,7 @@ package dev.sluice.dev;
 import dev.sluice.auth.TokenSigner;
 import dev.sluice.config.ConfigException;
 import dev.sluice.config.ConfigText;
+import dev.sluice.config.PostgresServer;
 import dev.sluice.config.ServiceConfig;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -78,7 +79,7 @@ public final class DevEnvironment implements AutoCloseable {
         ServiceConfig.read(
             ConfigText.inline("The dev settings", json), syncConfig, System.getenv());
     if (ownSource == null) {
-      createSample(new JdbcTemplate(config.storage().get()), config);
+      createSample(new JdbcTemplate(((PostgresServer) config.storage()).get()), config);
     }
     return config;
   }

@@ -57,7 +57,7 @@ public record DeployPreview(
     int latest = deployments.latestVersion();
     var survey =
         new Survey(latest + 1, deployments.generation(latest), plan, source.describe(patterns));
-    new Reconciler(registry, survey, Tuning.DEFAULT.smallTableBytes(), _ -> {}).reconcile();
+    new Reconciler(registry, survey, Tuning.SMALL_TABLE_BYTES, _ -> {}).reconcile();
 
     Deployment next = requireNonNull(registry.next());
     Deployment active = registry.active();

@@ -36,7 +36,7 @@ public final class Replicator implements AutoCloseable {
   private volatile boolean closed;
 
   public Replicator(Source source, LogStore log, Deployments deployments, String slotPrefix) {
-    this(source, log, deployments, slotPrefix, _ -> {}, Tuning.DEFAULT);
+    this(source, log, deployments, slotPrefix, _ -> {}, Tuning.forStore(log));
   }
 
   Replicator(

@@ -1,5 +1,6 @@
 package dev.sluice.replication;
 
+import dev.sluice.store.LogStore;
 import java.time.Duration;
 
 /**
@@ -22,14 +23,19 @@ record Tuning(
     Duration heartbeat,
     Duration retention,
     Duration stall) {
-  static final Tuning DEFAULT =
-      new Tuning(
-          5_000,
-          (int) Math.min(12 << 20, Runtime.getRuntime().maxMemory() / 40),
-          48 << 20,
-          Duration.ofSeconds(3),
-          Duration.ofSeconds(3),
-          Duration.ofSeconds(10),
-          Duration.ofSeconds(10),
-          Duration.ofSeconds(20));
+  static final long SMALL_TABLE_BYTES = 48 << 20;
+
+  static Tuning forStore(LogStore log) {
+    return new Tuning(
+        5_000,
+        (int)
+            Math.min(
+                Math.min(12 << 20, log.maxBatchBytes()), Runtime.getRuntime().maxMemory() / 40),
+        SMALL_TABLE_BYTES,
+        Duration.ofSeconds(3),
+        Duration.ofSeconds(3),
+        Duration.ofSeconds(10),
+        Duration.ofSeconds(10),
+        Duration.ofSeconds(20));
+  }
 }

@@ -3,7 +3,6 @@ package dev.sluice.replication;
 import dev.sluice.source.Problem;
 import dev.sluice.source.SlotStatus;
 import dev.sluice.source.Source;
-import dev.sluice.source.SourceException;
 import dev.sluice.store.LogStore;
 import java.util.Arrays;
 import java.util.List;
@@ -63,7 +62,9 @@ final class Watchdog implements Runnable {
             // The position may lie inside a record, which only a later commit completes.
             source.mark();
           }
-        } catch (SourceException _) {
+        } catch (CancellationException e) {
+          throw e;
+        } catch (RuntimeException _) {
           // If it lasts, it shows as a stall.
         }
         Threads.sleep(tuning.catalogInterval());

@@ -14,6 +14,11 @@ public interface LogStore {
   /** Lower-case letters and digits, chosen at random when the store was created. */
   String installationId();
 
+  /** The size at which a batch should end, for this store to take it at once. */
+  default int maxBatchBytes() {
+    return Integer.MAX_VALUE;
+  }
+
   /** The progress of the newest commit, or {@link Progress#NONE}. */
   Progress progress();
 

@@ -7,4 +7,11 @@ public final class StoreUnavailableException extends RuntimeException {
   public StoreUnavailableException(String message, @Nullable Throwable cause) {
     super(message, cause);
   }
+
+  public static StoreUnavailableException leaseIsHeld() {
+    return new StoreUnavailableException(
+        "A running service holds the lease on this storage. Stop every process first."
+            + " The lease of one that was killed runs out in a few seconds.",
+        null);
+  }
 }

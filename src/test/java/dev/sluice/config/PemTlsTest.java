@@ -102,10 +102,10 @@ class PemTlsTest {
   void replicationAndTheStoreRunOverTls() throws IOException {
     ServiceConfig config =
         config(Map.of("cacert", pem("db.test.crt"), "tls_servername", "db.test"));
-    var jdbc = JdbcClient.create(config.storage().get());
+    var jdbc = JdbcClient.create(((PostgresServer) config.storage()).get());
     jdbc.sql("CREATE PUBLICATION powersync").update();
     try (var source = new PostgresSource(config.source().server(), 3);
-        var _ = PostgresStore.open(config.storage(), 1, true);
+        var _ = PostgresStore.open((PostgresServer) config.storage(), 1, true);
         var _ = source.stream("tls", source.createSlot("tls"))) {
       String sessions =
           """
@@ -118,7 +118,7 @@ class PemTlsTest {
   }
 
   private static Map<String, Object> session(Map<String, ?> keys) {
-    return JdbcClient.create(config(keys).storage().get())
+    return JdbcClient.create(((PostgresServer) config(keys).storage()).get())
         .sql("SELECT * FROM pg_stat_ssl WHERE pid = pg_backend_pid()")
         .query()
         .singleRow();

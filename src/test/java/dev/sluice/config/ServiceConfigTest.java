@@ -138,7 +138,7 @@ class ServiceConfigTest {
     ServiceConfig config = read(DATABASES + "api:\nclient_auth:\n");
 
     assertThat(config.port()).isEqualTo(8080);
-    assertThat(config.storage().get().getSslMode()).isEqualTo("verify-full");
+    assertThat(((PostgresServer) config.storage()).get().getSslMode()).isEqualTo("verify-full");
     assertThat(config.adminTokens().accepts("Bearer anything")).isFalse();
     assertThat(config.syncConfig()).isNull();
     assertThat(config.limits()).isEqualTo(SyncLimits.DEFAULT);
@@ -213,7 +213,7 @@ class ServiceConfigTest {
       delimiter = '|',
       textBlock =
           """
-          type: mongodb, post_images: off                    | type must be postgresql
+          type: mysql, post_images: off                      | type must be postgresql
           uri: 'mysql://u:hunter2@db/x'                      | uri must look like
           uri: 'postgresql://u:hunter2/x@db/x'               | uri must look like
           uri: 'postgresql://u:hunter2%zz@db/x'              | uri must look like
@@ -261,7 +261,8 @@ class ServiceConfigTest {
           postgresql://u@[::1]:5433/app              | [::1] | 5433 | app   |
           """)
   void splitsUri(String uri, String host, int port, String database, String password) {
-    var source = read(SOURCE + "storage: { uri: '" + uri + "' }").storage().get();
+    var source =
+        ((PostgresServer) read(SOURCE + "storage: { uri: '" + uri + "' }").storage()).get();
 
     assertThat(source.getServerNames()).containsExactly(host);
     assertThat(source.getPortNumbers()).containsExactly(port);
@@ -273,7 +274,7 @@ class ServiceConfigTest {
   void uriCannotTurnTlsOff() {
     var config = read(SOURCE + "storage: { uri: 'postgres://u@db/x?sslmode=disable' }");
 
-    assertThat(config.storage().get().getSslMode()).isEqualTo("verify-full");
+    assertThat(((PostgresServer) config.storage()).get().getSslMode()).isEqualTo("verify-full");
     assertThat(config.warnings()).anyMatch(warning -> warning.contains("ignored"));
   }
 

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.store.Checkpoint;
 import dev.sluice.testing.Hooks;
+import dev.sluice.testing.StoreKind;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -22,7 +23,7 @@ import org.springframework.jdbc.datasource.SingleConnectionDataSource;
 /**
  * Random transactions, deploys and crashes, with Postgres as the oracle: every checkpoint must hold
  * exactly what the queries gave in one committed state, and never an older one than the last.
- * {@code -Dseeds=N} runs more of them.
+ * {@code -Dseeds=N} runs more of them. Every fourth has MongoDB as its store.
  */
 class RandomHistoryTest {
   private static final List<String> USERS = List.of("ann", "bob");
@@ -47,7 +48,7 @@ class RandomHistoryTest {
 
   private record Answer(int tick, String query, String user) {}
 
-  @AutoClose private final Rig rig = new Rig();
+  @AutoClose private Rig rig;
   private final Map<Answer, List<String>> answers = new HashMap<>();
   private final Map<Integer, List<String>> queriesByVersion = new HashMap<>();
   private final List<List<String>> deployed = new ArrayList<>();
@@ -60,6 +61,7 @@ class RandomHistoryTest {
   @ParameterizedTest
   @MethodSource("seeds")
   void everyCheckpointIsACommittedState(int seed) throws SQLException {
+    rig = new Rig(seed % 4 == 3 ? StoreKind.MONGODB : StoreKind.POSTGRES);
     random = new Random(seed);
     rig.batchBytes = 12_000;
     rig.app.execute(

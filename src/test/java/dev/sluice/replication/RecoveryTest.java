@@ -3,8 +3,11 @@ package dev.sluice.replication;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.replication.ReplicationStatus.State;
-import dev.sluice.store.postgres.PostgresStore;
+import dev.sluice.store.Store;
 import dev.sluice.testing.Hooks;
+import dev.sluice.testing.StoreKind;
+import dev.sluice.testing.TestDatabase;
+import dev.sluice.testing.TestPostgres;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -13,13 +16,21 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
+@ParameterizedClass
+@EnumSource(StoreKind.class)
 class RecoveryTest {
   private static final String ORDERS = "SELECT * FROM orders";
 
-  @AutoClose private final Rig rig = new Rig();
+  @AutoClose private final Rig rig;
+
+  RecoveryTest(StoreKind kind) {
+    rig = new Rig(kind);
+  }
 
   @BeforeEach
   void createTable() {
@@ -50,14 +61,16 @@ class RecoveryTest {
     // Unrelated WAL brings keep-alives with later positions, and each status reply could confirm
     // one.
     Set<String> replies = new HashSet<>();
-    Rig.eventually(() -> {
-      rig.storage.execute("CREATE TEMPORARY TABLE noise AS SELECT 1");
-      replies.add(
-          slot(
-              "(SELECT reply_time FROM pg_stat_replication WHERE pid = active_pid)::text",
-              String.class));
-      assertThat(replies).hasSizeGreaterThan(3);
-    });
+    try (TestDatabase elsewhere = TestPostgres.shared().newDatabase()) {
+      Rig.eventually(() -> {
+        elsewhere.execute("CREATE TEMPORARY TABLE noise AS SELECT 1");
+        replies.add(
+            slot(
+                "(SELECT reply_time FROM pg_stat_replication WHERE pid = active_pid)::text",
+                String.class));
+        assertThat(replies).hasSizeGreaterThan(3);
+      });
+    }
     assertThat(slot("confirmed_flush_lsn - '0/0'", Long.class)).isLessThan(insertedAt);
 
     rig.hooks.clear();
@@ -67,14 +80,7 @@ class RecoveryTest {
 
   @Test
   void aLeaderReplacedWhileStartingLeavesTheSlotAlone() {
-    rig.hooks.before(
-        "check",
-        () ->
-            rig.storage.execute(
-                """
-                UPDATE sluice.lease SET token = token + 1, expires_at = 'infinity';
-                UPDATE sluice.progress SET token = token + 1
-                """));
+    rig.hooks.before("check", rig.storage::takeLeaseForGood);
     try (Replicator replaced = rig.newReplicator(rig.store)) {
       replaced.start();
       Rig.eventually(
@@ -174,7 +180,7 @@ class RecoveryTest {
     rig.app.execute("INSERT INTO orders VALUES (1, 'tea')");
     stalled.acquireUninterruptibly(2);
 
-    try (PostgresStore other = PostgresStore.open(rig.storage::dataSource, 2, false);
+    try (Store other = rig.storage.open();
         Replicator standby = rig.newReplicator(other)) {
       standby.start();
       rig.app.execute("UPDATE orders SET item = 'jam'");

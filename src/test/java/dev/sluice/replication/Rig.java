@@ -13,12 +13,14 @@ import dev.sluice.store.Checkpoint;
 import dev.sluice.store.Chunk;
 import dev.sluice.store.Commit;
 import dev.sluice.store.LogStore;
+import dev.sluice.store.Store;
 import dev.sluice.store.StoreListener;
-import dev.sluice.store.postgres.PostgresStore;
 import dev.sluice.testing.Hooks;
 import dev.sluice.testing.SluiceProcess;
+import dev.sluice.testing.StoreKind;
 import dev.sluice.testing.TestDatabase;
 import dev.sluice.testing.TestPostgres;
+import dev.sluice.testing.TestStorage;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -35,10 +37,10 @@ final class Rig implements AutoCloseable {
 
   final Hooks hooks = new Hooks();
   final TestDatabase app;
-  final TestDatabase storage = TestPostgres.shared().newDatabase();
-  final PostgresStore store = PostgresStore.open(storage::dataSource, 4, true);
-  final Deployments deployments = new Deployments(store, store);
-  final LogView view = new LogView(store, deployments);
+  final TestStorage storage;
+  final Store store;
+  final Deployments deployments;
+  final LogView view;
 
   /** Every checkpoint that has been published, in order. */
   final List<Checkpoint> checkpoints = new CopyOnWriteArrayList<>();
@@ -55,7 +57,11 @@ final class Rig implements AutoCloseable {
   private Replicator replicator;
 
   Rig() {
-    this(TestPostgres.shared());
+    this(StoreKind.POSTGRES);
+  }
+
+  Rig(StoreKind kind) {
+    this(TestPostgres.shared(), TestDatabase::dataSource, kind);
   }
 
   Rig(TestPostgres sourceServer) {
@@ -63,6 +69,15 @@ final class Rig implements AutoCloseable {
   }
 
   Rig(TestPostgres sourceServer, Function<TestDatabase, PGSimpleDataSource> login) {
+    this(sourceServer, login, StoreKind.POSTGRES);
+  }
+
+  private Rig(
+      TestPostgres sourceServer, Function<TestDatabase, PGSimpleDataSource> login, StoreKind kind) {
+    storage = kind.newStorage();
+    store = storage.open();
+    deployments = new Deployments(store, store);
+    view = new LogView(store, deployments);
     app = sourceServer.newDatabase();
     source = new PostgresSource(() -> login.apply(app), 6);
     app.execute("CREATE PUBLICATION powersync FOR ALL TABLES");
@@ -109,7 +124,7 @@ final class Rig implements AutoCloseable {
         .untilAsserted(assertion);
   }
 
-  Replicator newReplicator(PostgresStore through) {
+  Replicator newReplicator(Store through) {
     var tuning =
         new Tuning(
             BATCH_CHANGES,
@@ -236,7 +251,7 @@ final class Rig implements AutoCloseable {
   }
 
   long stored(String table) {
-    return storage.jdbc().sql("SELECT count(*) FROM sluice." + table).query(Long.class).single();
+    return storage.count(table);
   }
 
   @Override

@@ -2,7 +2,6 @@ package dev.sluice.replication;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.sluice.store.postgres.PostgresStore;
 import dev.sluice.testing.Hooks;
 import java.time.Duration;
 import java.time.Instant;
@@ -51,7 +50,7 @@ class StallTest {
 
   @Test
   void storeThatDoesNotAnswerIsNamedInEveryProcess() {
-    try (var otherStore = PostgresStore.open(rig.storage::dataSource, 2, false);
+    try (var otherStore = rig.storage.open();
         Replicator other = rig.newReplicator(otherStore)) {
       other.standBy();
       rig.hooks.before("commit", Hooks.at(1, release::acquireUninterruptibly));

@@ -10,6 +10,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.sluice.testing.SluiceProcess;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
@@ -31,7 +33,7 @@ import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Test;
 
 /** What every store must do. Each opened instance stands for one process. */
-public abstract class StoreContract<S extends LogStore & PlanStore & AutoCloseable> {
+public abstract class StoreContract {
   protected static final Duration LONG_LEASE = Duration.ofMinutes(10);
   protected static final Duration SHORT_LEASE = Duration.ofMillis(50);
 
@@ -40,18 +42,18 @@ public abstract class StoreContract<S extends LogStore & PlanStore & AutoCloseab
   private static final StoreKey TEAMS = key(2, "ann");
   private static final StoreKey ROW = key(3, "row");
 
-  private final List<S> opened = new CopyOnWriteArrayList<>();
-  protected S store;
+  private final List<Store> opened = new CopyOnWriteArrayList<>();
+  protected Store store;
 
   /** Creates an empty database, and returns what opens a store on it. */
-  protected abstract Supplier<S> newDatabase();
+  protected abstract Supplier<Store> newDatabase();
 
   protected abstract void dropDatabase();
 
   /** Cuts the stores' notification channels, and keeps them cut while the action runs. */
   protected abstract void withoutNotifications(Runnable action);
 
-  private Supplier<S> database;
+  private Supplier<Store> database;
 
   @BeforeEach
   void openFirstStore() {
@@ -60,15 +62,15 @@ public abstract class StoreContract<S extends LogStore & PlanStore & AutoCloseab
   }
 
   @AfterEach
-  void closeStores() throws Exception {
-    for (S each : opened) {
+  void closeStores() {
+    for (Store each : opened) {
       each.close();
     }
     dropDatabase();
   }
 
-  protected final S open() {
-    S another = database.get();
+  protected final Store open() {
+    Store another = database.get();
     opened.add(another);
     return another;
   }
@@ -100,9 +102,9 @@ public abstract class StoreContract<S extends LogStore & PlanStore & AutoCloseab
     @Test
     void theLastReportOutlivesTheLease() {
       assertThat(store.leaderReport()).isEqualTo(new LeaderReport("", true));
-      writer.renew("failing");
+      writer.renew("$failing");
       writer.close();
-      assertThat(open().leaderReport()).isEqualTo(new LeaderReport("failing", false));
+      assertThat(open().leaderReport()).isEqualTo(new LeaderReport("$failing", false));
     }
 
     @Test
@@ -119,7 +121,7 @@ public abstract class StoreContract<S extends LogStore & PlanStore & AutoCloseab
       Batch batch = commit(everyKindOfRecord(1));
       writer.close();
 
-      S other = open();
+      Store other = open();
       LogWriter next = awaitLead(other);
       assertThat(other.progress()).isEqualTo(batch.progress());
       assertThat(other.commitsAfter(0, 10)).containsExactly(batch.commit());
@@ -129,6 +131,15 @@ public abstract class StoreContract<S extends LogStore & PlanStore & AutoCloseab
       assertThat(entries(next.rowStates(List.of(ROW)))).containsExactlyInAnyOrder("1:a", "2:b");
       assertThat(next.heldValues(List.of(ROW)).get(ROW)).asString(UTF_8).isEqualTo("large");
       assertThat(other.document("table/1")).contains("{}");
+    }
+
+    @Test
+    void eachKindOfRecordTakesUpRoom() {
+      commit(everyKindOfRecord(1));
+
+      StoreSizes sizes = store.sizes();
+      assertThat(List.of(sizes.chunks(), sizes.lookups(), sizes.rowState()))
+          .allMatch(bytes -> bytes > 0);
     }
 
     @Test
@@ -212,6 +223,57 @@ public abstract class StoreContract<S extends LogStore & PlanStore & AutoCloseab
       assertThat(valuesAt(store, second, 9)).isEmpty();
       assertThat(entries(writer.rowStates(List.of(first, second)))).containsExactly("1:" + common);
       assertThat(writer.heldValues(List.of(first)).get(first)).asString(UTF_8).isEqualTo(large);
+    }
+
+    @Test
+    void valuesOfMoreThan16MegabytesAreKeptWhole() {
+      String huge = noise(17 << 20);
+      byte[] bytes = huge.getBytes(UTF_8);
+      ChunkHeader header = batch(1).chunk(ANN, 1, "{}").build().chunks().getFirst().header();
+      Batch first = batch(1).beginLookup(TEAMS, huge, 2).build();
+      List<StoreKey> touched = Collections.nCopies(180_000, key(2, "k".repeat(90)));
+      var commit = new Commit(1, 2, first.commit().checkpoint(), List.of(header), touched);
+
+      writer.commit(
+          new Batch(
+              first.progress(),
+              commit,
+              List.of(new Chunk(header, bytes)),
+              List.of(),
+              List.of(),
+              List.of(),
+              Map.of(),
+              first.addedLookups(),
+              List.of(),
+              Map.of()));
+      commit(batch(2).addState(ROW, 1, huge).hold(ROW, huge).document("huge", huge));
+      StoredPlan plan = store.save("é", huge, false);
+
+      // Compared here, since a failure would print the values.
+      assertThat(
+              Stream.of(
+                  store.chunks(List.of(header)).getFirst().body(),
+                  writer.rowStates(List.of(ROW)).getFirst().entry(),
+                  writer.heldValues(List.of(ROW)).get(ROW),
+                  store.lookups(List.of(TEAMS), 2, 9).get(TEAMS).getFirst(),
+                  store.document("huge").orElseThrow().getBytes(UTF_8)))
+          .map(read -> Arrays.equals(read, bytes))
+          .containsOnly(true);
+      assertThat(store.commitsAfter(0, 1).equals(List.of(commit))).isTrue();
+      assertThat(store.find(1).equals(Optional.of(plan))).isTrue();
+    }
+
+    @Test
+    void aReadMayNameTensOfThousandsOfKeys() {
+      commit(everyKindOfRecord(1));
+      List<StoreKey> keys = new ArrayList<>(List.of(ANN, ROW));
+      IntStream.range(0, 21_000).forEach(n -> keys.add(key(9, "k" + n)));
+      keys.addAll(List.of(ANN, ROW, TEAMS));
+
+      assertThat(store.headers(keys, 9)).hasSize(1);
+      assertThat(store.lookups(keys, 9, 9)).containsOnlyKeys(TEAMS);
+      assertThat(writer.rowStates(keys)).hasSize(2);
+      assertThat(writer.heldValues(keys)).containsOnlyKeys(ROW);
     }
 
     @Test
@@ -333,7 +395,7 @@ public abstract class StoreContract<S extends LogStore & PlanStore & AutoCloseab
       writer.cleaner().raiseHorizon(10);
       writer.cleaner().raiseHorizon(5);
 
-      S other = open();
+      Store other = open();
       for (StoreKey key : List.of(TEAMS, ANN, BOB)) {
         assertThatThrownBy(() -> other.lookups(List.of(key), 9, 1))
             .isInstanceOf(BehindHorizonException.class);
@@ -428,7 +490,7 @@ public abstract class StoreContract<S extends LogStore & PlanStore & AutoCloseab
   class Leadership {
     @Test
     void oneOfManyContendersLeads() {
-      List<S> stores = List.of(store, open(), open(), open());
+      List<Store> stores = List.of(store, open(), open(), open());
 
       var attempts =
           stores.stream()
@@ -486,7 +548,7 @@ public abstract class StoreContract<S extends LogStore & PlanStore & AutoCloseab
           });
       SluiceProcess.eventually().until(() -> committed.get() > 0);
 
-      S other = open();
+      Store other = open();
       awaitLead(other);
       long atTakeover = other.progress().sequence();
 
@@ -660,7 +722,7 @@ public abstract class StoreContract<S extends LogStore & PlanStore & AutoCloseab
 
     @Test
     void concurrentDeploysGetConsecutiveVersions() {
-      List<S> stores = List.of(store, open());
+      List<Store> stores = List.of(store, open());
 
       var saves =
           IntStream.range(0, 20)
@@ -678,14 +740,14 @@ public abstract class StoreContract<S extends LogStore & PlanStore & AutoCloseab
   }
 
   /** Looks at the store only when told to, as a serving process does. */
-  private final class Follower implements StoreListener {
-    private final S followed;
+  private static final class Follower implements StoreListener {
+    private final Store followed;
     private final AtomicLong sequence = new AtomicLong();
     private final AtomicInteger version = new AtomicInteger();
     private final List<StoreKey> compacted = new CopyOnWriteArrayList<>();
     private volatile Map<StoreKey, Long> pending = Map.of();
 
-    Follower(S followed) {
+    Follower(Store followed) {
       this.followed = followed;
       followed.subscribe(this);
     }

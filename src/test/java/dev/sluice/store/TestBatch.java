@@ -60,7 +60,7 @@ public final class TestBatch {
     return this;
   }
 
-  TestBatch hold(StoreKey row, String value) {
+  public TestBatch hold(StoreKey row, String value) {
     heldValues.put(row, utf8(value));
     return this;
   }
@@ -69,7 +69,7 @@ public final class TestBatch {
     return lookup(key, value, fromOp, LookupEntry.OPEN);
   }
 
-  TestBatch lookup(StoreKey key, String value, long fromOp, long toOp) {
+  public TestBatch lookup(StoreKey key, String value, long fromOp, long toOp) {
     addedLookups.add(new LookupEntry(key, utf8(value), fromOp, toOp));
     return this;
   }

@@ -58,7 +58,7 @@ public final class SluiceProcess implements AutoCloseable {
         """
         port: %d
         replication: { connections: [{ type: postgresql, uri: '%s', sslmode: disable }] }
-        storage: { type: postgresql, uri: '%s', sslmode: disable }
+        storage: { uri: '%s', %s }
         client_auth:
           audience: [%s]
           jwks: { keys: [{ kty: oct, alg: HS256, kid: %s, k: '%s' }] }
@@ -68,6 +68,7 @@ public final class SluiceProcess implements AutoCloseable {
                 port,
                 sourceUri,
                 storeUri,
+                storeUri.startsWith("mongodb") ? "type: mongodb" : "sslmode: disable",
                 AUDIENCE,
                 KEY_ID,
                 Base64URL.encode(JWT_SECRET),

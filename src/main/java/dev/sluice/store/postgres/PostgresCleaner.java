@@ -5,15 +5,14 @@ import dev.sluice.store.ChunkGoneException;
 import dev.sluice.store.ChunkHeader;
 import dev.sluice.store.LogCleaner;
 import dev.sluice.store.LookupEntry;
+import dev.sluice.store.OwnerDeletion;
 import dev.sluice.store.StoreKey;
-import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import javax.sql.DataSource;
-import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.support.JdbcTransactionManager;
 import org.springframework.transaction.support.TransactionTemplate;
@@ -59,18 +58,14 @@ final class PostgresCleaner implements LogCleaner {
       """
           .formatted(ChunkColumns.HEADER, Notifications.COMPACTIONS);
 
-  /**
-   * Where {@link #deleteOwned} stopped. Starting over would wade through all that it has deleted.
-   */
-  private record Bookmark(int table, StoreKey key) {}
-
   private final JdbcTemplate jdbc;
   private final TransactionTemplate transactions;
-  private @Nullable Bookmark bookmark;
+  private final OwnerDeletion owned;
 
   PostgresCleaner(DataSource pool) {
     jdbc = new JdbcTemplate(pool);
     transactions = new TransactionTemplate(new JdbcTransactionManager(pool));
+    owned = new OwnerDeletion(DELETE_OWNED.stream().map(this::deleting).toList());
   }
 
   @Override
@@ -90,27 +85,17 @@ final class PostgresCleaner implements LogCleaner {
 
   @Override
   public boolean deleteOwned(int owner, int limit) {
-    Bookmark from =
-        bookmark != null && bookmark.key().owner() == owner
-            ? bookmark
-            : new Bookmark(0, StoreKey.before(owner));
-    int left = limit;
-    for (int table = from.table(); table < DELETE_OWNED.size(); table++) {
-      List<StoreKey> deleted =
-          jdbc.query(
-              DELETE_OWNED.get(table),
-              (row, _) -> new StoreKey(row.getBytes(1)),
-              (table == from.table() ? from.key() : StoreKey.before(owner)).bytes(),
-              RowStateQueries.endOf(owner),
-              left);
-      left -= deleted.size();
-      if (left == 0) {
-        bookmark = new Bookmark(table, Collections.max(deleted));
-        return true;
-      }
-    }
-    bookmark = null;
-    return false;
+    return owned.deleteSome(owner, limit);
+  }
+
+  private OwnerDeletion.Table deleting(String statement) {
+    return (first, limit) ->
+        jdbc.query(
+            statement,
+            (row, _) -> new StoreKey(row.getBytes(1)),
+            first.bytes(),
+            RowStateQueries.endOf(first.owner()),
+            limit);
   }
 
   @Override

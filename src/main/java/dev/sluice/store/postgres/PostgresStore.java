@@ -6,10 +6,9 @@ import dev.sluice.store.ChunkHeader;
 import dev.sluice.store.Commit;
 import dev.sluice.store.LeaderReport;
 import dev.sluice.store.LogCleaner;
-import dev.sluice.store.LogStore;
 import dev.sluice.store.LogWriter;
-import dev.sluice.store.PlanStore;
 import dev.sluice.store.Progress;
+import dev.sluice.store.Store;
 import dev.sluice.store.StoreKey;
 import dev.sluice.store.StoreListener;
 import dev.sluice.store.StoreListeners;
@@ -29,7 +28,7 @@ import org.postgresql.ds.PGSimpleDataSource;
 import org.springframework.jdbc.core.JdbcTemplate;
 
 /** The plan store and the log store, in a Postgres database. */
-public final class PostgresStore implements LogStore, PlanStore, AutoCloseable {
+public final class PostgresStore implements Store {
   private static final long NO_TOKEN = -1;
 
   private final String processId = UUID.randomUUID().toString();

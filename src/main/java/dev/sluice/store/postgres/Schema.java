@@ -1,5 +1,6 @@
 package dev.sluice.store.postgres;
 
+import dev.sluice.store.StoreFormat;
 import dev.sluice.store.StoreUnavailableException;
 import java.time.Duration;
 import org.flywaydb.core.Flyway;
@@ -26,25 +27,11 @@ final class Schema {
   /** Throws if the schema can neither be used nor be brought up to date. */
   static boolean needsMigration(Connections connections, boolean migrate) {
     PGSimpleDataSource database = connections.direct("schema", Connections.SHORT_TIMEOUT);
-    int found = storedVersion(database);
-    if (found == VERSION) {
-      return false;
+    boolean needed = StoreFormat.needsMigration(storedVersion(database), VERSION, migrate);
+    if (needed) {
+      checkMayCreate(database);
     }
-    if (found > VERSION) {
-      throw new StoreUnavailableException(
-          "The storage schema is at version %d, and this Sluice knows only version %d. Upgrade Sluice."
-              .formatted(found, VERSION),
-          null);
-    }
-    if (!migrate) {
-      throw new StoreUnavailableException(
-          "The storage schema is at version %d, and this Sluice needs version %d."
-                  .formatted(found, VERSION)
-              + " Run `sluice migrate up`, or start without migrations.disable_auto_migration.",
-          null);
-    }
-    checkMayCreate(database);
-    return true;
+    return needed;
   }
 
   static int storedVersion(PGSimpleDataSource database) {

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.sluice.store.LogWriter;
 import dev.sluice.store.Progress;
+import dev.sluice.store.Store;
 import dev.sluice.store.StoreContract;
 import dev.sluice.testing.SluiceProcess;
 import dev.sluice.testing.TestDatabase;
@@ -21,14 +22,14 @@ import org.junit.jupiter.api.Test;
 import org.postgresql.ds.PGSimpleDataSource;
 import org.springframework.dao.DataAccessException;
 
-class PostgresStoreTest extends StoreContract<PostgresStore> {
+class PostgresStoreTest extends StoreContract {
   private static final String LISTENER = "sluice store listener";
 
   private final AtomicBoolean refusingListeners = new AtomicBoolean();
   private TestDatabase database;
 
   @Override
-  protected Supplier<PostgresStore> newDatabase() {
+  protected Supplier<Store> newDatabase() {
     database = TestPostgres.shared().newDatabase();
     return () -> PostgresStore.open(this::dataSource, 2, true);
   }

@@ -1,5 +1,7 @@
 package dev.sluice.store.postgres;
 
+import dev.sluice.store.Store;
+import dev.sluice.store.StoreSetUp;
 import dev.sluice.store.StoreUnavailableException;
 import java.time.Duration;
 import java.util.Optional;
@@ -12,34 +14,36 @@ import org.springframework.jdbc.support.JdbcTransactionManager;
 import org.springframework.transaction.TransactionException;
 import org.springframework.transaction.support.TransactionTemplate;
 
-/**
- * Checks, creates and deletes the store's schema, without opening the store. A failure is a {@link
- * StoreUnavailableException}.
- */
-public final class StoreSetUp {
+/** The store in the schema {@code sluice} of one database. */
+public final class PostgresSetUp implements StoreSetUp {
   private static final Duration DELETE_TIMEOUT = Duration.ofMinutes(5);
 
+  private final Supplier<PGSimpleDataSource> server;
+  private final int maxPoolSize;
   private final Connections connections;
 
-  public StoreSetUp(Supplier<PGSimpleDataSource> server) {
+  public PostgresSetUp(Supplier<PGSimpleDataSource> server, int maxPoolSize) {
+    this.server = server;
+    this.maxPoolSize = maxPoolSize;
     connections = new Connections(server);
   }
 
-  /** Throws what a start would, and changes nothing. */
+  @Override
+  public Store open(boolean mayMigrate) {
+    return PostgresStore.open(server, maxPoolSize, mayMigrate);
+  }
+
+  @Override
   public void check(boolean mayMigrate) {
     Schema.needsMigration(connections, mayMigrate);
   }
 
+  @Override
   public void migrate() {
     Schema.prepare(connections, true);
   }
 
-  /**
-   * Deletes everything, unless a process holds the lease. None can take it meanwhile.
-   *
-   * @param first is given the installation's id, and keeps the data by throwing
-   * @return that id, or empty if nothing was stored
-   */
+  @Override
   public Optional<String> delete(Consumer<String> first) {
     PGSimpleDataSource database = connections.direct("delete", DELETE_TIMEOUT);
     if (Schema.storedVersion(database) == 0) {
@@ -50,10 +54,7 @@ public final class StoreSetUp {
       return new TransactionTemplate(new JdbcTransactionManager(database))
           .execute(_ -> {
             if (!Boolean.TRUE.equals(jdbc.queryForObject(Lease.LOCK, Boolean.class))) {
-              throw new StoreUnavailableException(
-                  "A running service holds the lease on this storage. Stop every process first."
-                      + " The lease of one that was killed runs out in a few seconds.",
-                  null);
+              throw StoreUnavailableException.leaseIsHeld();
             }
             String id = new LogQueries(jdbc).installationId();
             first.accept(id);

@@ -1,0 +1,132 @@
+package dev.sluice.config;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.mongodb.ConnectionString;
+import com.mongodb.MongoClientSettings;
+import com.mongodb.MongoException;
+import com.mongodb.MongoNamespace;
+import dev.sluice.auth.RejectedAddresses;
+import dev.sluice.config.ServiceFile.Connection;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.URLEncoder;
+import java.net.UnknownHostException;
+import java.util.List;
+import java.util.Objects;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Turns the keys of MongoDB storage into the driver's settings. */
+final class MongoReader {
+  private static final Pattern URI =
+      Pattern.compile(
+          "(?<scheme>mongodb(\\+srv)?://)((?<user>[^:@/]*)(:(?<password>[^@/]*))?@)?(?<rest>.+)");
+
+  /** The Java driver would ignore these. */
+  private static final Pattern TLS_FILE = Pattern.compile("(?i)[?&]tls(CA|CertificateKey)File=");
+
+  private static final String FORM =
+      "must look like mongodb://user:password@host:27017/database, with any of :/?#[]@% in the"
+          + " user or password percent-encoded, and with valid options.";
+
+  private static final List<String> POSTGRES_KEYS =
+      List.of(
+          "hostname",
+          "port",
+          "sslmode",
+          "cacert",
+          "client_certificate",
+          "client_private_key",
+          "tls_servername",
+          "connect_timeout");
+
+  private final ConfigDocument document;
+  private final Connection keys;
+
+  MongoReader(ConfigDocument document, Connection keys) {
+    this.document = document;
+    this.keys = keys;
+  }
+
+  MongoServer read() {
+    for (String key : POSTGRES_KEYS) {
+      if (document.tree().path("storage").has(key)) {
+        throw error(
+            key, "is for Postgres. MongoDB takes its hosts and options, such as tls=true, in uri.");
+      }
+    }
+    ConnectionString uri = uri();
+    var settings = MongoClientSettings.builder().applyConnectionString(uri);
+    if (keys.rejectIpRanges() != null && !keys.rejectIpRanges().isEmpty()) {
+      var rejected = document.addresses("storage.reject_ip_ranges", keys.rejectIpRanges());
+      settings.inetAddressResolver(host -> resolve(host, rejected));
+    }
+    return new MongoServer(
+        settings.build(),
+        database(uri),
+        document.positive("storage.max_pool_size", keys.maxPoolSize(), 8));
+  }
+
+  /** The driver's complaints quote parts of the text, and so perhaps of the password. */
+  private ConnectionString uri() {
+    Matcher parts = URI.matcher(Objects.requireNonNullElse(keys.uri(), "").strip());
+    if (!parts.matches()) {
+      throw error("uri", FORM);
+    }
+    if (TLS_FILE.matcher(parts.group("rest")).find()) {
+      throw error(
+          "uri",
+          "names a TLS file, which is not read. Give certificates to the JVM instead, with"
+              + " javax.net.ssl.trustStore and javax.net.ssl.keyStore.");
+    }
+    String user = keys.username() == null ? parts.group("user") : encode(keys.username());
+    String password = keys.password() == null ? parts.group("password") : encode(keys.password());
+    boolean anonymous = user == null || user.isEmpty();
+    if (anonymous && password != null && !password.isEmpty()) {
+      throw error("username", "is missing. Set it, or give it as part of uri.");
+    }
+    String login = anonymous ? "" : user + (password == null ? "" : ":" + password) + "@";
+    try {
+      return new ConnectionString(parts.group("scheme") + login + parts.group("rest"));
+    } catch (IllegalArgumentException _) {
+      throw error("uri", FORM);
+    } catch (MongoException _) {
+      throw error("uri", "names a host whose DNS records cannot be read.");
+    }
+  }
+
+  private String database(ConnectionString uri) {
+    String name = keys.database() != null ? keys.database() : uri.getDatabase();
+    if (name == null) {
+      throw error("database", "is missing. Set it, or give it as part of uri.");
+    }
+    try {
+      MongoNamespace.checkDatabaseNameValidity(name);
+    } catch (IllegalArgumentException _) {
+      throw error("database", "must not be empty, or hold a space or any of /\\.\"");
+    }
+    return name;
+  }
+
+  private static String encode(String text) {
+    return URLEncoder.encode(text, UTF_8).replace("+", "%20");
+  }
+
+  private static List<InetAddress> resolve(String host, RejectedAddresses rejected)
+      throws UnknownHostException {
+    List<InetAddress> addresses = List.of(InetAddress.getAllByName(host));
+    for (InetAddress address : addresses) {
+      try {
+        rejected.check(address);
+      } catch (IOException e) {
+        throw new UnknownHostException(e.getMessage());
+      }
+    }
+    return addresses;
+  }
+
+  private ConfigException error(String key, String predicate) {
+    return document.error("storage." + key, predicate);
+  }
+}

@@ -1,0 +1,178 @@
+package dev.sluice.store.mongo;
+
+import dev.sluice.store.Chunk;
+import dev.sluice.store.ChunkHeader;
+import dev.sluice.store.Commit;
+import dev.sluice.store.LeaderReport;
+import dev.sluice.store.LogCleaner;
+import dev.sluice.store.LogWriter;
+import dev.sluice.store.Progress;
+import dev.sluice.store.Store;
+import dev.sluice.store.StoreKey;
+import dev.sluice.store.StoreListener;
+import dev.sluice.store.StoreListeners;
+import dev.sluice.store.StoreSizes;
+import dev.sluice.store.StoredPlan;
+import dev.sluice.store.WriteCheckpointRequests;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+import org.springframework.data.mongodb.core.MongoTemplate;
+
+/** The plan store and the log store, in a MongoDB database. */
+final class MongoStore implements Store {
+  /** One for the change stream, one to renew the lease, and one for a commit to ask after it. */
+  private static final int CONTROL_CONNECTIONS = 3;
+
+  private final String processId = UUID.randomUUID().toString();
+  private final StoreListeners listeners = new StoreListeners();
+  private final Database reads;
+  private final Database control;
+  private final String installationId;
+  private final LogQueries log;
+  private final Documents documents;
+  private final Plans plans;
+  private final WriteCheckpointRequests writeCheckpoints;
+  private final Lease lease;
+  private final Notifications notifications;
+  private @Nullable MongoWriter writer;
+
+  MongoStore(Database reads, boolean migrate) {
+    this.reads = reads;
+    MongoTemplate template = reads.newTemplate();
+    installationId = new Schema(reads, template).prepare(migrate);
+    log = new LogQueries(reads);
+    documents = new Documents(reads, template);
+    plans = new Plans(reads, template);
+    writeCheckpoints = new MongoWriteCheckpoints(reads, listeners);
+    control = reads.anotherPool("control", CONTROL_CONNECTIONS, Database.SHORT_TIMEOUT);
+    lease = new Lease(control);
+    notifications = new Notifications(control, processId, listeners);
+  }
+
+  @Override
+  public String installationId() {
+    return installationId;
+  }
+
+  /**
+   * A transaction must fit into the server's cache, where a narrow row takes several times its
+   * size.
+   */
+  @Override
+  public int maxBatchBytes() {
+    return 4 << 20;
+  }
+
+  @Override
+  public Progress progress() {
+    return log.progress();
+  }
+
+  @Override
+  public Map<String, String> documents(String prefix) {
+    return documents.startingWith(prefix);
+  }
+
+  @Override
+  public Optional<String> document(String name) {
+    return documents.named(name);
+  }
+
+  @Override
+  public List<Commit> commitsAfter(long sequence, int limit) {
+    return log.commitsAfter(sequence, limit);
+  }
+
+  @Override
+  public List<ChunkHeader> headers(Collection<StoreKey> buckets, long upToOp) {
+    return log.headers(buckets, upToOp);
+  }
+
+  @Override
+  public List<Chunk> chunks(Collection<ChunkHeader> headers) {
+    return log.chunks(headers);
+  }
+
+  @Override
+  public Map<StoreKey, List<byte[]>> lookups(Collection<StoreKey> keys, long asOfOp, int limit) {
+    return log.lookups(keys, asOfOp, limit);
+  }
+
+  @Override
+  public synchronized Optional<LogWriter> tryLead(Duration duration) {
+    long ownToken = writer != null && writer.isOpen() ? writer.token() : Lease.NO_TOKEN;
+    Optional<Long> token = lease.take(duration, ownToken);
+    if (token.isEmpty()) {
+      return Optional.empty();
+    }
+    closeWriter();
+    writer = new MongoWriter(reads, lease, token.get(), duration, processId, listeners);
+    if (!writer.begin()) {
+      return Optional.empty();
+    }
+    // The last commit of this process's previous term may have landed after it had given up.
+    listeners.committedElsewhere();
+    return Optional.of(writer);
+  }
+
+  @Override
+  public WriteCheckpointRequests writeCheckpoints() {
+    return writeCheckpoints;
+  }
+
+  @Override
+  public LogCleaner cleaner() {
+    return new MongoCleaner(reads);
+  }
+
+  @Override
+  public LeaderReport leaderReport() {
+    return lease.report();
+  }
+
+  @Override
+  public StoreSizes sizes() {
+    return log.sizes();
+  }
+
+  @Override
+  public Runnable subscribe(StoreListener listener) {
+    return listeners.add(listener);
+  }
+
+  @Override
+  public StoredPlan save(String content, String planJson, boolean rebuild) {
+    StoredPlan saved = plans.save(content, planJson, rebuild);
+    listeners.planSaved();
+    return saved;
+  }
+
+  @Override
+  public Optional<StoredPlan> find(int version) {
+    return plans.find(version);
+  }
+
+  @Override
+  public int latestVersion() {
+    return plans.latestVersion();
+  }
+
+  @Override
+  public synchronized void close() {
+    closeWriter();
+    notifications.close();
+    control.close();
+    reads.close();
+  }
+
+  private void closeWriter() {
+    if (writer != null) {
+      writer.close();
+    }
+  }
+}

@@ -1,0 +1,91 @@
+package dev.sluice.testing;
+
+import com.mongodb.client.MongoDatabase;
+import com.mongodb.client.model.Filters;
+import com.mongodb.client.model.Updates;
+import dev.sluice.store.Store;
+import dev.sluice.store.mongo.MongoSetUp;
+import dev.sluice.store.postgres.PostgresStore;
+import java.time.Duration;
+import java.time.Instant;
+
+/** The stores that a test can run on. */
+public enum StoreKind {
+  POSTGRES,
+  MONGODB;
+
+  public TestStorage newStorage() {
+    return switch (this) {
+      case POSTGRES -> new InPostgres(TestPostgres.shared().newDatabase());
+      case MONGODB -> new InMongo(TestMongo.shared().newDatabase());
+    };
+  }
+
+  private record InPostgres(TestDatabase database) implements TestStorage {
+    @Override
+    public String uri() {
+      return database.uri();
+    }
+
+    @Override
+    public Store open() {
+      return PostgresStore.open(database::dataSource, 4, true);
+    }
+
+    @Override
+    public long count(String records) {
+      return database
+          .jdbc()
+          .sql("SELECT count(*) FROM sluice." + records)
+          .query(Long.class)
+          .single();
+    }
+
+    @Override
+    public void takeLeaseForGood() {
+      database.execute(
+          """
+          UPDATE sluice.lease SET token = token + 1, expires_at = 'infinity';
+          UPDATE sluice.progress SET token = token + 1
+          """);
+    }
+
+    @Override
+    public void close() {
+      database.close();
+    }
+  }
+
+  private record InMongo(MongoDatabase database) implements TestStorage {
+    @Override
+    public String uri() {
+      return TestMongo.shared().uri(database.getName());
+    }
+
+    @Override
+    public Store open() {
+      return new MongoSetUp(TestMongo.shared().settings().build(), database.getName(), 4)
+          .open(true);
+    }
+
+    @Override
+    public long count(String records) {
+      return database.getCollection("sluice_" + records).countDocuments();
+    }
+
+    @Override
+    public void takeLeaseForGood() {
+      var nextToken = Updates.inc("token", 1L);
+      var forADay = Updates.set("expiresAt", Instant.now().plus(Duration.ofDays(1)));
+      database
+          .getCollection("sluice_state")
+          .updateOne(Filters.eq("lease"), Updates.combine(nextToken, forADay));
+      database.getCollection("sluice_commits").updateOne(Filters.eq("progress"), nextToken);
+    }
+
+    @Override
+    public void close() {
+      TestMongo.shared().giveBack(database);
+    }
+  }
+}
