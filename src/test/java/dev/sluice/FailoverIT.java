@@ -43,6 +43,9 @@ class FailoverIT {
       INSERT INTO entries SELECT entries FROM counted
       """;
 
+  private static final String LEASE = "SELECT token FROM sluice.lease";
+  private static final String CHECKPOINT = "SELECT checkpoint_op FROM sluice.progress";
+
   /** The API processes have a storage login of their own, so that they alone can be cut off. */
   private static final String API_LOGIN = "failover_api";
 
@@ -63,7 +66,7 @@ class FailoverIT {
   private final AtomicBoolean isWriting = new AtomicBoolean(true);
 
   @Test
-  void noFailureOfOneProcessLosesAChange() {
+  void noFailureOfOneProcessLosesAChange() throws SQLException {
     source.execute(
         """
         CREATE TABLE totals (id int PRIMARY KEY, entries int); INSERT INTO totals VALUES (1, 0);
@@ -143,8 +146,8 @@ class FailoverIT {
     killed.start();
   }
 
-  private void aFrozenLeaderIsReplacedAndWritesNothingWhenItWakes() {
-    // A leader commits on one connection, so a second under the same lease is another process.
+  private void aFrozenLeaderIsReplacedAndWritesNothingWhenItWakes() throws SQLException {
+    // A leader commits on one connection, which it opens anew for each lease.
     store.execute(
         """
         CREATE TABLE public.committers (lease bigint, connection int);
@@ -155,18 +158,33 @@ class FailoverIT {
         """);
     awaitNewChanges();
     Replicator frozen = leader();
-    frozen.process().signal("STOP");
-    // Fills the frozen leader's socket, which makes the source slow to let go of it.
-    source.execute("CREATE TABLE bulk AS SELECT repeat('x', 1000) FROM generate_series(1, 20000)");
+    freezeWithACommitUnderWay(frozen.process());
     awaitNewChanges();
     frozen.process().signal("CONT");
     eventually().until(() -> !frozen.leads());
     awaitNewChanges();
 
-    String connectionsPerLease = "SELECT count(DISTINCT connection) FROM committers GROUP BY lease";
-    assertThat(store.jdbc().sql(connectionsPerLease).query(Integer.class).list())
-        .hasSizeGreaterThan(1)
-        .containsOnly(1);
+    var committers = store.jdbc().sql("SELECT DISTINCT * FROM committers").query().listOfRows();
+    assertThat(committers).hasSizeGreaterThan(1);
+    assertThat(committers).extracting("lease").doesNotHaveDuplicates();
+    assertThat(committers).extracting("connection").doesNotHaveDuplicates();
+  }
+
+  /** The commit is held up in storage until the standby has the lease. */
+  private void freezeWithACommitUnderWay(SluiceProcess leader) throws SQLException {
+    try (var connection = store.dataSource().getConnection();
+        var statement = connection.createStatement()) {
+      statement.execute("BEGIN; LOCK sluice.commits IN SHARE MODE");
+      String waiting =
+          "SELECT count(*) FROM pg_locks WHERE relation = 'sluice.commits'::regclass AND NOT granted";
+      eventually().until(() -> stored(waiting) > 0);
+      long lease = stored(LEASE);
+      leader.signal("STOP");
+      // Fills the leader's socket, which makes the source slow to let go of it.
+      source.execute(
+          "CREATE TABLE bulk AS SELECT repeat('x', 1000) FROM generate_series(1, 20000)");
+      eventually().until(() -> stored(LEASE) > lease);
+    }
   }
 
   private void restartEachInTurn() {
@@ -191,9 +209,9 @@ class FailoverIT {
         "SELECT pg_terminate_backend(pid, 60000) FROM pg_stat_activity WHERE usename = '%s'"
             .formatted(API_LOGIN));
 
-    long before = storedCheckpoint();
+    long before = stored(CHECKPOINT);
     source.execute(ADD_ENTRY);
-    eventually().until(() -> storedCheckpoint() > before);
+    eventually().until(() -> stored(CHECKPOINT) > before);
     replicators.forEach(replicator -> replicator.process().kill());
     assertThat(clients).allMatch(client -> client.rows("entries").size() == total() - 1);
 
@@ -229,8 +247,8 @@ class FailoverIT {
     return source.jdbc().sql("SELECT entries FROM totals").query(Integer.class).single();
   }
 
-  private long storedCheckpoint() {
-    return store.jdbc().sql("SELECT checkpoint_op FROM sluice.progress").query(Long.class).single();
+  private long stored(String query) {
+    return store.jdbc().sql(query).query(Long.class).single();
   }
 
   private void write() {
