@@ -142,29 +142,8 @@ need_node() {
   provide find_node "nodejs npm" node nodejs=24 || fail "Node.js was not found. Install Node.js 24 with npm."
 }
 
-find_mongodb() {
-  local program
-  for program in "${MONGOD:-}" "$(command -v mongod)" "$TOOLS/mongodb/bin/mongod" "$TOOLS/mongodb-x86/emulated"; do
-    [ -x "$program" ] && export MONGOD=$program && return
-  done
-  return 1
-}
-
-# Where conda-forge has no MongoDB for the processor, QEMU runs the x86 build: slowly, but truly.
-install_emulated_mongodb() {
-  local folder=$TOOLS/mongodb-x86
-  [ "$(uname -m)" != x86_64 ] && apt_install qemu-user-static libc6-amd64-cross || return 1
-  CONDA_OVERRIDE_GLIBC=2.36 conda_install mongodb-x86 "$1" --platform linux-64 || return 1
-  # MongoDB uses AVX, which the default emulated processor lacks.
-  printf '#!/usr/bin/env bash\nexec qemu-x86_64-static -cpu max -L /usr/x86_64-linux-gnu %q "$@"\n' \
-    "$folder/bin/mongod" >"$folder/emulated"
-  chmod +x "$folder/emulated"
-}
-
-# Exports MONGOD, the server program. Debian has no package of it.
+# Exports MONGOD, the server program.
 need_mongodb() {
-  local package=mongodb=8.0
-  find_mongodb && return
-  { conda_install mongodb "$package" || install_emulated_mongodb "$package"; } && find_mongodb ||
+  provide_from_conda MONGOD mongodb mongodb=8.0 mongod ||
     fail "MongoDB was not found. Start Docker, install micromamba, or set MONGOD to a mongod of version 6.0 or later."
 }

@@ -42,7 +42,8 @@ class ChartTest {
           mongodb-split,    mongodb,    api sync, 2
           mongodb-unified,  mongodb,    unified,  1
           """)
-  void lintsAndRendersEachExample(String name, String store, String roles, int budgets) {
+  void lintsAndRendersEachExample(String name, String store, String roles, int budgets)
+      throws IOException {
     chart.lint(example(name));
     Release release = chart.render(example(name));
 
@@ -54,6 +55,8 @@ class ChartTest {
         .contains("type: " + store);
     assertThat(release.all("Secret")).isEmpty();
     for (JsonNode pod : release.pods()) {
+      assertThat(new Pod(release, pod, secrets(store), folder).config().warnings())
+          .allMatch(warning -> warning.contains("client_auth"));
       assertThat(pod.at("/spec/securityContext/runAsNonRoot").asBoolean()).isTrue();
       assertThat(pod.at("/spec/containers/0/securityContext/readOnlyRootFilesystem").asBoolean())
           .isTrue();
@@ -115,11 +118,9 @@ class ChartTest {
         chart.render(
             "--set-file=syncConfig=" + file,
             "--set-json=config.api.parameters.max_buckets_per_connection=2000000");
-    String uri = "postgresql://sluice@db.example.com/app";
-    var secret = Map.of("PS_SOURCE_URI", uri, "PS_STORAGE_URI", uri, "PS_ADMIN_TOKEN", "token");
 
     ServiceConfig config =
-        new Pod(release, release.pods().getFirst(), Map.of("sluice", secret), folder).config();
+        new Pod(release, release.pods().getFirst(), secrets("postgresql"), folder).config();
 
     assertThat(config.syncConfig().content().text()).isEqualTo(syncConfig);
     assertThat(config.limits().maxBuckets()).isEqualTo(2_000_000);
@@ -148,6 +149,22 @@ class ChartTest {
     assertThat(YAMLMapper.shared().readTree(Path.of("helm/values.yaml")).propertyNames())
         .isNotEmpty()
         .allMatch(name -> readme.contains("`" + name + "`"));
+  }
+
+  private static Map<String, Map<String, String>> secrets(String store) {
+    return Map.of(
+        "sluice",
+        Map.of(
+            "PS_SOURCE_URI",
+            "postgresql://sluice@db.example.com/app",
+            "PS_STORAGE_URI",
+            store + (store.equals("mongodb") ? "://" : "://sluice@") + "db.example.com/sluice",
+            "PS_ADMIN_TOKEN",
+            "token",
+            "PS_JWT_KEY",
+            "0123456789abcdef".repeat(4)),
+        "mongodb-sluice",
+        Map.of("password", "secret"));
   }
 
   private static List<JsonNode> select(List<JsonNode> resources, JsonNode labels) {
