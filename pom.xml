@@ -26,6 +26,8 @@
 
   <properties>
     <java.version>25</java.version>
+    <!-- Tests mostly wait for databases and processes, so two run at a time. -->
+    <forkCount>2</forkCount>
     <jmh.version>1.37</jmh.version>
   </properties>
 

@@ -3,7 +3,6 @@ package dev.sluice.admin;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.LoadingCache;
 import dev.sluice.replication.ReadProgress;
-import dev.sluice.replication.ReplicationStatus.State;
 import dev.sluice.replication.Replicator;
 import dev.sluice.store.LogStore;
 import dev.sluice.store.StoreSizes;
@@ -53,7 +52,7 @@ public final class MetricsServer implements AutoCloseable {
     gauge(
         "sluice.replication.leader",
         "1 while this process replicates",
-        () -> replicator.status().state() == State.STANDBY ? 0 : 1);
+        () -> replicator.holdsLease() ? 1 : 0);
     Supplier<Stream<ReadProgress>> reads = () -> replicator.status().reads().stream();
     gauge("sluice.snapshot.tables", "Tables being read", () -> reads.get().count());
     gauge(

@@ -33,6 +33,7 @@ public final class Replicator implements AutoCloseable {
   private final LeaderView leader = new LeaderView();
   private BackOffExecution retries = backOff();
   private volatile boolean mayLead = true;
+  private volatile boolean leading;
   private volatile boolean closed;
 
   public Replicator(Source source, LogStore log, Deployments deployments, String slotPrefix) {
@@ -73,6 +74,10 @@ public final class Replicator implements AutoCloseable {
   public ReplicationStatus status() {
     ReplicationStatus own = monitor.status();
     return own.state() == State.STANDBY ? leader.status() : own;
+  }
+
+  public boolean holdsLease() {
+    return leading;
   }
 
   /** The one slot that this installation keeps on the source. */
@@ -121,6 +126,7 @@ public final class Replicator implements AutoCloseable {
     monitor.enter(State.STARTING);
     var inbox = new Inbox(tuning);
     try (LogWriter store = lease.get()) {
+      leading = true;
       Thread renewer = Threads.start("lease", () -> keepLease(store, inbox));
       try (var writer =
           new Writer(source, log, store, deployments, inbox, monitor, observer, tuning)) {
@@ -133,6 +139,7 @@ public final class Replicator implements AutoCloseable {
         }
         throw e;
       } finally {
+        leading = false;
         leader.noteLed();
         renewer.interrupt();
         inbox.stop(new CancellationException("Replication has stopped."));
