@@ -26,8 +26,7 @@
 
   <properties>
     <java.version>25</java.version>
-    <!-- Tests mostly wait for databases and processes, so two run at a time. -->
-    <forkCount>2</forkCount>
+    <argLine>--enable-native-access=ALL-UNNAMED -Djdk.httpclient.keepalive.timeout=10</argLine>
     <jmh.version>1.37</jmh.version>
   </properties>
 
@@ -204,7 +203,8 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
-          <argLine>--enable-native-access=ALL-UNNAMED</argLine>
+          <!-- These tests mostly wait for a database. -->
+          <forkCount>2</forkCount>
         </configuration>
       </plugin>
       <plugin>

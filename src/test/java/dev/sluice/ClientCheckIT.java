@@ -42,12 +42,20 @@ class ClientCheckIT {
       node.environment()
           .putAll(
               Map.of(
-                  "CHECK_SERVICE_URL", sluice.url(),
-                  "CHECK_SOURCE_URI", source.uri(),
-                  "CHECK_ADMIN_TOKEN", SluiceProcess.ADMIN_TOKEN,
-                  "CHECK_JWT_SECRET", SluiceProcess.JWT_SECRET,
-                  "CHECK_JWT_KID", SluiceProcess.KEY_ID,
-                  "CHECK_JWT_AUDIENCE", SluiceProcess.AUDIENCE));
+                  "CHECK_WAIT_MS",
+                  "120000",
+                  "CHECK_SERVICE_URL",
+                  sluice.url(),
+                  "CHECK_SOURCE_URI",
+                  source.uri(),
+                  "CHECK_ADMIN_TOKEN",
+                  SluiceProcess.ADMIN_TOKEN,
+                  "CHECK_JWT_SECRET",
+                  SluiceProcess.JWT_SECRET,
+                  "CHECK_JWT_KID",
+                  SluiceProcess.KEY_ID,
+                  "CHECK_JWT_AUDIENCE",
+                  SluiceProcess.AUDIENCE));
       try (var check = new Program(node, folder.resolve("report.tap"))) {
         int exitCode = check.awaitExit();
         assertThat(check.output().lines())

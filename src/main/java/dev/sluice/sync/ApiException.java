@@ -54,6 +54,8 @@ public final class ApiException extends RuntimeException {
   public void writeTo(HttpServletResponse response) {
     byte[] bytes = body();
     response.setStatus(status);
+    // The request's body may be unread, in which case the server hangs up without warning.
+    response.setHeader("Connection", "close");
     response.setContentType("application/json");
     response.setContentLength(bytes.length);
     try {

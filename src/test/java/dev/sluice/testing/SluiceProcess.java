@@ -104,6 +104,8 @@ public final class SluiceProcess implements AutoCloseable {
     var line = new ArrayList<String>();
     line.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     line.add("-XX:+UseSerialGC");
+    // These processes end before the optimising compiler would pay off.
+    line.add("-XX:TieredStopAtLevel=1");
     line.addAll(jvmFlags);
     line.addAll(List.of("-jar", Path.of("target/sluice.jar").toAbsolutePath().toString()));
     line.addAll(List.of(arguments));

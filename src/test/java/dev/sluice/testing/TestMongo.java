@@ -26,6 +26,7 @@ import org.testcontainers.mongodb.MongoDBContainer;
 public final class TestMongo implements AutoCloseable {
   private static final String REPLICA_SET = "docker-rs"; // the name that Testcontainers expects
 
+  private static final int MAX_RECORDS_TO_DELETE = 2_000;
   private static TestMongo shared;
 
   private final AtomicInteger databases = new AtomicInteger();
@@ -112,6 +113,11 @@ public final class TestMongo implements AutoCloseable {
    * Keeps the collections for the next test, because creating them takes longer than most tests.
    */
   public void giveBack(MongoDatabase database) {
+    if (database.getCollection("sluice_row_states").estimatedDocumentCount()
+        > MAX_RECORDS_TO_DELETE) {
+      database.drop();
+      return;
+    }
     for (String name : database.listCollectionNames()) {
       if (name.startsWith("sluice_")) {
         database.getCollection(name).deleteMany(new Document());
