@@ -50,8 +50,13 @@ final class RequestBodies {
    */
   JsonNode read(HttpServletRequest request) throws IOException {
     try (IncomingBytes body = open()) {
-      body.requireWithinLimit(request.getContentLengthLong());
       InputStream in = request.getInputStream();
+      long declared = request.getContentLengthLong();
+      if (declared > maxBytes && declared <= 2L * maxBytes) {
+        // A client that is cut off while it sends may never read the refusal.
+        in.skipNBytes(declared);
+      }
+      body.requireWithinLimit(declared);
       var piece = new byte[READ_BYTES];
       for (int size = in.read(piece); size >= 0; size = in.read(piece)) {
         body.add(ByteBuffer.wrap(piece, 0, size));
