@@ -3,7 +3,6 @@ package dev.sluice.plan;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Turns changed rows into payloads for handlers inside the service. Two definitions that are equal
@@ -20,14 +19,6 @@ public record EventDefinition(String name, List<RowProjection> payloads) {
 
   public EventDefinition {
     payloads = canonicalOrder(payloads);
-  }
-
-  /** The payload query for a table's rows: the first whose pattern matches. */
-  public @Nullable RowProjection payloadFor(TableName table) {
-    return payloads.stream()
-        .filter(payload -> payload.table().matches(table))
-        .findFirst()
-        .orElse(null);
   }
 
   /** A payload's rank is above that of every earlier one that it overlaps. */

@@ -2,6 +2,7 @@ package dev.sluice.plan;
 
 import dev.sluice.sql.Expr;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -45,6 +46,11 @@ public record RowProjection(
   public record AllColumns() implements Field {}
 
   public record NamedField(String name, Expr value) implements Field {}
+
+  /** The first of these whose pattern matches the table. */
+  public static Optional<RowProjection> firstFor(List<RowProjection> projections, TableName table) {
+    return projections.stream().filter(projection -> projection.table().matches(table)).findFirst();
+  }
 
   /** Prepares this for the rows of one table, whose values come in the order of {@code columns}. */
   public BoundProjection bind(TableName table, List<String> columns) {

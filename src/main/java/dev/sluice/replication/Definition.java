@@ -31,11 +31,7 @@ record Definition(int id, int owner, Kind kind, String name, List<RowProjection>
     return new Definition(id, id, Kind.EVENT, event.name(), event.payloads());
   }
 
-  /** The first projection whose pattern matches. */
   RowProjection projectionFor(TableName table) {
-    return projections.stream()
-        .filter(projection -> projection.table().matches(table))
-        .findFirst()
-        .orElseThrow();
+    return RowProjection.firstFor(projections, table).orElseThrow();
   }
 }

@@ -90,7 +90,7 @@ final class Plans {
   static Map<String, String> payloads(SyncPlan plan, TableName table, Map<String, Value> row) {
     var payloads = new HashMap<String, String>();
     for (EventDefinition event : plan.events()) {
-      RowProjection query = event.payloadFor(table);
+      RowProjection query = RowProjection.firstFor(event.payloads(), table).orElse(null);
       for (Output output : query == null ? List.<Output>of() : evaluate(query, table, row)) {
         assertThat(payloads.put(event.name(), new String(output.data(), UTF_8))).isNull();
       }

@@ -50,6 +50,9 @@ public abstract class StoreContract {
 
   protected abstract void dropDatabase();
 
+  /** Puts the end of the lease in the past. */
+  protected abstract void expireLease();
+
   /** Cuts the stores' notification channels, and keeps them cut while the action runs. */
   protected abstract void withoutNotifications(Runnable action);
 
@@ -79,6 +82,15 @@ public abstract class StoreContract {
     return SluiceProcess.eventually()
         .until(() -> store.tryLead(LONG_LEASE), Optional::isPresent)
         .orElseThrow();
+  }
+
+  @Test
+  protected void renewingMovesTheEndOfTheLease() {
+    LogWriter writer = store.tryLead(LONG_LEASE).orElseThrow();
+    expireLease();
+
+    assertThat(writer.renew("")).isTrue();
+    assertThat(open().tryLead(LONG_LEASE)).isEmpty();
   }
 
   /** Gives its tests the lease. */

@@ -230,13 +230,9 @@ class MongoStoreTest extends StoreContract {
     assertThat(store.documents("").equals(Map.of("kept", kept, "replaced", "short"))).isTrue();
   }
 
-  @Test
-  void renewingMovesTheEndOfTheLease() {
-    LogWriter writer = store.tryLead(LONG_LEASE).orElseThrow();
+  @Override
+  protected void expireLease() {
     changeState(Lease.RECORD, Updates.set("expiresAt", Instant.EPOCH));
-
-    assertThat(writer.renew("")).isTrue();
-    assertThat(open().tryLead(LONG_LEASE)).isEmpty();
   }
 
   @Test

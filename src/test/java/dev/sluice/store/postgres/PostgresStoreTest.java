@@ -90,13 +90,9 @@ class PostgresStoreTest extends StoreContract {
     assertThat(store.document("contested")).contains("new");
   }
 
-  @Test
-  void renewingMovesTheEndOfTheLease() {
-    LogWriter writer = store.tryLead(LONG_LEASE).orElseThrow();
+  @Override
+  protected void expireLease() {
     database.execute("UPDATE sluice.lease SET expires_at = now() - interval '1 second'");
-
-    assertThat(writer.renew("")).isTrue();
-    assertThat(open().tryLead(LONG_LEASE)).isEmpty();
   }
 
   @Test
