@@ -21,6 +21,7 @@ class PackageBoundaryTest {
       List.of(
           "sql",
           "plan",
+          "routing",
           "source",
           "store",
           "replication",
@@ -57,7 +58,7 @@ class PackageBoundaryTest {
   void theCompilerKnowsNeitherSpringNorDatabases() {
     noClasses()
         .that()
-        .resideInAnyPackage(tree("sql"), tree("plan"))
+        .resideInAnyPackage(tree("sql"), tree("plan"), tree("routing"))
         .should()
         .dependOnClassesThat()
         .resideInAnyPackage("org.springframework..", "java.sql..", "org.postgresql..")
