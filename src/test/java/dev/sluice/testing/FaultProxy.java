@@ -1,0 +1,156 @@
+package dev.sluice.testing;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.net.URI;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/**
+ * A TCP proxy on the loopback address that fails as networks do. A test puts it between a process
+ * and a server of the test's own.
+ */
+public final class FaultProxy implements AutoCloseable {
+  private final String target;
+  private final InetSocketAddress server;
+  private final ServerSocket listener;
+  private final Set<Link> links = ConcurrentHashMap.newKeySet();
+  private volatile CountDownLatch stall = new CountDownLatch(0);
+  private volatile boolean isRefusing;
+
+  /** Forwards to the host and port of a URI, such as a database's or a process's. */
+  public FaultProxy(String uri) {
+    target = uri;
+    URI parsed = URI.create(uri);
+    server = new InetSocketAddress(parsed.getHost(), parsed.getPort());
+    try {
+      listener = new ServerSocket(0, 200, InetAddress.getLoopbackAddress());
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    Thread.ofVirtual().start(this::accept);
+  }
+
+  /** The URI that was given, but leading through this proxy. */
+  public String uri() {
+    return target.replace(
+        server.getHostString() + ":" + server.getPort(), "127.0.0.1:" + listener.getLocalPort());
+  }
+
+  /** Closes every open connection at both ends. Bytes on their way are lost. */
+  public void cut() {
+    links.forEach(Link::close);
+  }
+
+  /** Holds back all that is sent, on new connections too, until {@link #resume} delivers it. */
+  public synchronized void stall() {
+    if (stall.getCount() == 0) {
+      stall = new CountDownLatch(1);
+    }
+  }
+
+  /**
+   * Makes the open connections silent for good, as when a firewall forgets them: what is sent is
+   * dropped, and neither end learns that the other has closed. New connections work.
+   */
+  public void swallow() {
+    links.forEach(link -> link.isSwallowing = true);
+  }
+
+  /** Closes each new connection at once, until {@link #resume}. Open ones go on. */
+  public void refuse() {
+    isRefusing = true;
+  }
+
+  /** Ends a stall and a refusal. */
+  public synchronized void resume() {
+    isRefusing = false;
+    stall.countDown();
+  }
+
+  @Override
+  public void close() {
+    closeQuietly(listener);
+    cut();
+    resume();
+  }
+
+  private void accept() {
+    try {
+      while (true) {
+        var link = new Link(listener.accept());
+        links.add(link);
+        Thread.ofVirtual().start(link::open);
+      }
+    } catch (IOException _) {
+      // Closed.
+    }
+  }
+
+  private static void closeQuietly(Closeable socket) {
+    try {
+      socket.close();
+    } catch (IOException _) {
+      // It is of no more use either way.
+    }
+  }
+
+  private final class Link {
+    private final Socket near;
+    private final Socket far = new Socket();
+    private final AtomicInteger openEnds = new AtomicInteger(2);
+    private volatile boolean isSwallowing;
+
+    Link(Socket near) {
+      this.near = near;
+    }
+
+    void open() {
+      if (isRefusing) {
+        close();
+        return;
+      }
+      try {
+        far.connect(server);
+        near.setTcpNoDelay(true);
+        far.setTcpNoDelay(true);
+        Thread.ofVirtual().start(() -> forward(far, near));
+        forward(near, far);
+      } catch (IOException _) {
+        close();
+      }
+    }
+
+    private void forward(Socket from, Socket to) {
+      var buffer = new byte[32 * 1024];
+      try {
+        int length;
+        do {
+          length = from.getInputStream().read(buffer);
+          stall.await();
+          if (length > 0 && !isSwallowing) {
+            to.getOutputStream().write(buffer, 0, length);
+          }
+        } while (length >= 0);
+      } catch (IOException | InterruptedException _) {
+        // One end has gone.
+      }
+      if (openEnds.decrementAndGet() == 0 || !isSwallowing) {
+        close();
+      }
+    }
+
+    void close() {
+      closeQuietly(near);
+      closeQuietly(far);
+      links.remove(this);
+    }
+  }
+}
