@@ -44,6 +44,8 @@ final class ExprJson {
       case Value.Real real -> node("real").put("value", Double.toString(real.value()));
       case Value.Text text -> node("text").put("value", text.toString());
       case Value.Blob blob -> node("blob").put("value", HexFormat.of().formatHex(blob.bytes()));
+      case Value.ShapeOnly _ ->
+          throw new IllegalArgumentException("A shape's clause is stored as SQL");
     };
   }
 

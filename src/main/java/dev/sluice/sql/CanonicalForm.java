@@ -88,7 +88,27 @@ final class CanonicalForm {
 
   private static int compareLiterals(Value left, Value right) {
     int order = Casts.typeName(left).compareTo(Casts.typeName(right));
-    return order != 0 || left instanceof Value.Null ? order : Comparison.compare(left, right);
+    if (order != 0 || left instanceof Value.Null) {
+      return order;
+    }
+    // Values that compare as equal may still behave differently: 1.0 and 1.00, or 0 and -0.
+    return switch (left) {
+      case Value.ShapeOnly _ -> left.equals(right) ? 0 : spelling(left).compareTo(spelling(right));
+      case Value.Real real -> Double.compare(real.value(), ((Value.Real) right).value());
+      default -> Comparison.compare(left, right);
+    };
+  }
+
+  private static String spelling(Value value) {
+    if (!(value instanceof Value.Array array)) {
+      return value.toString();
+    }
+    var spelling = new StringBuilder(array.dimensions().toString());
+    for (Value element : array.elements()) {
+      String text = element.toString();
+      spelling.append(element instanceof Value.Null ? -1 : text.length()).append(':').append(text);
+    }
+    return spelling.toString();
   }
 
   private static int compareColumns(Column left, Column right) {

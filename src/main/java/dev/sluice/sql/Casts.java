@@ -17,7 +17,7 @@ public final class Casts {
 
   private Casts() {}
 
-  static Value of(boolean truth) {
+  public static Value of(boolean truth) {
     return truth ? TRUE : FALSE;
   }
 
@@ -43,6 +43,7 @@ public final class Casts {
       case Real _ -> "real";
       case Text _ -> "text";
       case Blob _ -> "blob";
+      case Value.ShapeOnly _ -> value.getClass().getSimpleName();
     };
   }
 

@@ -7,16 +7,16 @@ import dev.sluice.sql.Value.Text;
 import java.util.Arrays;
 
 /** Orders values: numbers, then text, then blobs. Nothing is converted, so 1 is not '1'. */
-final class Comparison {
+public final class Comparison {
   private Comparison() {}
 
   /** Whether {@code left = right} is true. */
-  static boolean equal(Value left, Value right) {
+  public static boolean equal(Value left, Value right) {
     return !Casts.isUnknown(left) && !Casts.isUnknown(right) && compare(left, right) == 0;
   }
 
   /** Neither value may be NULL or NaN. */
-  static int compare(Value left, Value right) {
+  public static int compare(Value left, Value right) {
     if (left instanceof Text a && right instanceof Text b) {
       // UTF-8 sorts by code point.
       return Arrays.compareUnsigned(
@@ -42,6 +42,9 @@ final class Comparison {
     if (left instanceof Blob a && right instanceof Blob b) {
       return Arrays.compareUnsigned(a.bytes(), b.bytes());
     }
+    if (left instanceof Value.Array a && right instanceof Value.Array b) {
+      return compareArrays(a, b);
+    }
     return Casts.isNumber(left) || right instanceof Blob ? -1 : 1;
   }
 
@@ -54,5 +57,32 @@ final class Comparison {
     return integer != whole
         ? Long.compare(integer, whole)
         : (int) Math.signum((double) whole - real);
+  }
+
+  /** As Postgres does: by elements, where NULL is the greatest, and then by shape. */
+  private static int compareArrays(Value.Array left, Value.Array right) {
+    int order =
+        Arrays.compare(
+            left.elements().toArray(Value[]::new),
+            right.elements().toArray(Value[]::new),
+            Comparison::compareNullsLast);
+    return order != 0 ? order : Arrays.compare(shape(left), shape(right));
+  }
+
+  private static int compareNullsLast(Value left, Value right) {
+    return left instanceof Value.Null || right instanceof Value.Null
+        ? Boolean.compare(left instanceof Value.Null, right instanceof Value.Null)
+        : compare(left, right);
+  }
+
+  private static int[] shape(Value.Array array) {
+    int count = array.dimensions().size();
+    var shape = new int[1 + 2 * count];
+    shape[0] = count;
+    for (int i = 0; i < count; i++) {
+      shape[1 + i] = array.dimensions().get(i).length();
+      shape[1 + count + i] = array.dimensions().get(i).lowerBound();
+    }
+    return shape;
   }
 }

@@ -52,6 +52,9 @@ final class Evaluator {
       case HEX -> TextFunctions.hex(arguments.get(0).evaluate(scope));
       case BASE64 -> TextFunctions.base64(arguments.get(0).evaluate(scope));
       case JSON_VALID -> Casts.of(JsonFunctions.isValid(arguments.get(0).evaluate(scope)));
+      case APPLY -> apply(arguments, scope);
+      case IN_ARRAY ->
+          ArrayTests.any(arguments.get(0).evaluate(scope), arguments.get(1).evaluate(scope));
       default -> nullIfAnyNull(operator, arguments, scope);
     };
   }
@@ -100,8 +103,22 @@ final class Evaluator {
       case UNIXEPOCH, DATETIME ->
           DateFunctions.apply(operator, a, List.of(b, c).subList(0, count - 1));
       case ST_X, ST_Y, ST_ASTEXT, ST_ASGEOJSON -> GeometryFunctions.apply(operator, a);
+      case ARRAY_CONTAINS -> Casts.of(ArrayTests.contains((Value.Array) a, (Value.Array) b));
+      case ARRAY_OVERLAPS -> Casts.of(ArrayTests.overlap((Value.Array) a, (Value.Array) b));
+      case LIKE -> Casts.of(Like.matches((Text) a, (Text) b));
       default -> throw new IllegalStateException(operator + " has no implementation");
     };
+  }
+
+  private static Value apply(List<Expr> arguments, Scope scope) {
+    var routine = (Value.Routine) arguments.get(0).evaluate(scope);
+    var values = new Value[arguments.size() - 1];
+    boolean anyNull = false;
+    for (int i = 0; i < values.length; i++) {
+      values[i] = arguments.get(i + 1).evaluate(scope);
+      anyNull |= values[i] instanceof Value.Null;
+    }
+    return anyNull && routine.strict() ? NULL : routine.body().apply(values);
   }
 
   private static Value not(Value value) {

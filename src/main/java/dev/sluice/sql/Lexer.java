@@ -11,10 +11,12 @@ import org.jspecify.annotations.Nullable;
  * that passes here may be sent to it.
  */
 final class Lexer {
+  private static final int MAX_OPERATOR_LENGTH = 63;
   private static final List<String> LONG_SYMBOLS =
       List.of("->>", "->", "::", "||", "&&", "<=", ">=", "<>", "!=", "==", "<<", ">>");
   private static final Pattern NUMBER =
       Pattern.compile("(\\d++\\.?+\\d*+|\\.\\d++)([eE][+-]?\\d++)?");
+  private static final Pattern PARAMETER = Pattern.compile("\\$(\\d++)");
   private static final Pattern DOLLAR_TAG =
       Pattern.compile("\\$([A-Za-z_\\P{ASCII}][\\w\\P{ASCII}]*+)?\\$");
   private static final Pattern NUMERIC_ESCAPE =
@@ -23,10 +25,16 @@ final class Lexer {
 
   private final SqlText text;
   private final String sql;
+  private final boolean postgres;
   private int at;
 
   Lexer(SqlText text) {
+    this(text, false);
+  }
+
+  Lexer(SqlText text, boolean postgres) {
     this.text = text;
+    this.postgres = postgres;
     this.sql = text.sql();
     int nul = sql.indexOf('\0');
     if (nul >= 0) {
@@ -56,6 +64,13 @@ final class Lexer {
     Matcher number = first == '.' || isDigit(first) ? match(NUMBER) : null;
     if (number != null) {
       return token(Kind.NUMBER, number.group(), start);
+    }
+    Matcher parameter = postgres && first == '$' ? match(PARAMETER) : null;
+    if (parameter != null) {
+      return token(Kind.PARAMETER, parameter.group(1), start);
+    }
+    if (postgres && isOperator(first)) {
+      return token(Kind.SYMBOL, operator(), start);
     }
     Matcher tag = first == '$' ? match(DOLLAR_TAG) : null;
     return tag == null
@@ -133,6 +148,29 @@ final class Lexer {
     return c >= '0' && c <= '9';
   }
 
+  private static boolean isOperator(char c) {
+    return "+-*/<>=~!@#%^&|`?".indexOf(c) >= 0;
+  }
+
+  /** The longest run of signs, less a final + or - that can only be the next operand's sign. */
+  private String operator() {
+    int start = at;
+    boolean standard = true;
+    int lastNonSign = start;
+    while (at < sql.length()
+        && isOperator(sql.charAt(at))
+        && !sql.startsWith("--", at)
+        && !sql.startsWith("/*", at)
+        && at - start <= MAX_OPERATOR_LENGTH) {
+      char c = sql.charAt(at);
+      standard &= "+-*/<>=".indexOf(c) >= 0;
+      lastNonSign = c == '+' || c == '-' ? lastNonSign : at;
+      at++;
+    }
+    at = standard ? lastNonSign + 1 : at;
+    return sql.substring(start, at);
+  }
+
   private String symbol() {
     for (String symbol : LONG_SYMBOLS) {
       if (sql.startsWith(symbol, at)) {
@@ -174,11 +212,23 @@ final class Lexer {
   }
 
   private int escape() {
+    int start = at;
     Matcher numeric = match(NUMERIC_ESCAPE);
+    boolean unicode = Character.toLowerCase(sql.charAt(start)) == 'u';
     if (numeric != null) {
-      return numeric.group(1) == null
-          ? Integer.parseInt(numeric.group().substring(1), 16)
-          : Integer.parseInt(numeric.group(), 8);
+      int code =
+          numeric.group(1) == null
+              ? Integer.parseInt(numeric.group().substring(1), 16)
+              : Integer.parseInt(numeric.group(), 8);
+      // To Postgres the other escapes give bytes, which are characters only in ASCII.
+      if (!postgres || (code > 0 && (unicode || code < 0x80))) {
+        return code;
+      }
+    }
+    if (postgres && (numeric != null || unicode)) {
+      throw new SqlException(
+          text.span(start - 1, at),
+          "This escape does not give a character. Write the character itself.");
     }
     char letter = sql.charAt(at++);
     int control = "bfnrt".indexOf(letter);

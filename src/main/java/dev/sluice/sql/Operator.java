@@ -80,7 +80,18 @@ public enum Operator {
   ST_X("st_x", 1, 1),
   ST_Y("st_y", 1, 1),
   ST_ASTEXT("st_astext", 1, 1),
-  ST_ASGEOJSON("st_asgeojson", 1, 1);
+  ST_ASGEOJSON("st_asgeojson", 1, 1),
+
+  // From here on, only a shape's where clause has them.
+  /** A literal {@link Value.Routine}, then its arguments. */
+  APPLY("apply"),
+  /** Whether the first {@link Value.Array} has every element of the second. */
+  ARRAY_CONTAINS("array_contains"),
+  ARRAY_OVERLAPS("array_overlaps"),
+  /** The subject, then a {@link Value.Array}. */
+  IN_ARRAY("in_array"),
+  /** The text, then a pattern in which a backslash escapes. */
+  LIKE("like");
 
   private static final Map<String, Operator> BY_ID =
       Arrays.stream(values()).collect(Collectors.toMap(Operator::id, operator -> operator));
@@ -111,6 +122,10 @@ public enum Operator {
 
   public boolean isFunction() {
     return maxArguments > 0;
+  }
+
+  public boolean isShapeOnly() {
+    return compareTo(APPLY) >= 0;
   }
 
   public int minArguments() {

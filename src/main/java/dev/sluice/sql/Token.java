@@ -6,18 +6,20 @@ package dev.sluice.sql;
  * @param value with quotes and escapes resolved, and folded to lower case if it is a word
  * @param start an offset in the SQL, as is {@code end}
  */
-record Token(Kind kind, String value, int start, int end) {
-  enum Kind {
+public record Token(Kind kind, String value, int start, int end) {
+  public enum Kind {
     WORD,
     QUOTED_NAME,
     STRING,
     NUMBER,
+    /** The digits of {@code $1}. */
+    PARAMETER,
     SYMBOL,
     END
   }
 
   /** Whether this is that keyword or symbol. */
-  boolean is(String text) {
+  public boolean is(String text) {
     return (kind == Kind.WORD || kind == Kind.SYMBOL) && value.equals(text);
   }
 }

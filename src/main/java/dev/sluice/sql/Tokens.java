@@ -10,7 +10,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A parser's place in the SQL, and its ways to complain about what comes next. */
-final class Tokens {
+public final class Tokens {
   private static final Set<String> RESERVED =
       words(
           """
@@ -28,6 +28,7 @@ final class Tokens {
       words("cross full glob ilike inner join left like natural outer over regexp right similar");
 
   private final SqlText text;
+  private final boolean postgres;
   private final Lexer lexer;
   private Token current;
   private Token following;
@@ -35,8 +36,18 @@ final class Tokens {
   private int depth;
 
   Tokens(SqlText text) {
+    this(text, false);
+  }
+
+  /** Reads operators, parameters and escapes as Postgres does, and not as a sync config does. */
+  public static Tokens ofPostgres(String sql) {
+    return new Tokens(SqlText.of(sql), true);
+  }
+
+  private Tokens(SqlText text, boolean postgres) {
     this.text = text;
-    lexer = new Lexer(text);
+    this.postgres = postgres;
+    lexer = new Lexer(text, postgres);
     current = read();
     following = read();
   }
@@ -63,15 +74,15 @@ final class Tokens {
     return token;
   }
 
-  Token peek() {
+  public Token peek() {
     return current;
   }
 
-  Token peekSecond() {
+  public Token peekSecond() {
     return following;
   }
 
-  Token take() {
+  public Token take() {
     Token taken = current;
     previousEnd = taken.end();
     current = following;
@@ -79,11 +90,11 @@ final class Tokens {
     return taken;
   }
 
-  boolean at(String keywordOrSymbol) {
+  public boolean at(String keywordOrSymbol) {
     return current.is(keywordOrSymbol);
   }
 
-  boolean accept(String keywordOrSymbol) {
+  public boolean accept(String keywordOrSymbol) {
     boolean found = at(keywordOrSymbol);
     if (found) {
       take();
@@ -91,18 +102,24 @@ final class Tokens {
     return found;
   }
 
-  void expect(String keywordOrSymbol) {
+  public void expect(String keywordOrSymbol) {
     if (!accept(keywordOrSymbol)) {
       throw expected("`" + keywordOrSymbol.toUpperCase(Locale.ROOT) + "`");
     }
   }
 
-  boolean atName() {
+  public void expectEnd() {
+    if (current.kind() != Kind.END) {
+      throw expected("nothing more");
+    }
+  }
+
+  public boolean atName() {
     return current.kind() == Kind.QUOTED_NAME
         || (current.kind() == Kind.WORD && !RESERVED.contains(current.value()));
   }
 
-  Identifier name(String what) {
+  public Identifier name(String what) {
     if (!atName()) {
       throw expected(what);
     }
@@ -110,7 +127,7 @@ final class Tokens {
   }
 
   /** After a dot or AS, even a reserved word is a name. */
-  Identifier anyName(String what) {
+  public Identifier anyName(String what) {
     boolean quoted = current.kind() == Kind.QUOTED_NAME;
     if (!quoted && current.kind() != Kind.WORD) {
       throw expected(what);
@@ -130,7 +147,7 @@ final class Tokens {
     return atName() && !connects ? anyName("a name") : null;
   }
 
-  <T> List<T> commaSeparated(Supplier<T> item) {
+  public <T> List<T> commaSeparated(Supplier<T> item) {
     var items = new ArrayList<T>();
     do {
       items.add(item.get());
@@ -139,7 +156,7 @@ final class Tokens {
   }
 
   /** Runs a rule that may call itself, within a depth that any thread's stack can hold. */
-  <T> T nested(Supplier<T> rule) {
+  public <T> T nested(Supplier<T> rule) {
     if (++depth > Syntax.MAX_DEPTH) {
       throw Syntax.tooDeep(text.span(current.start(), current.end()));
     }
@@ -149,7 +166,7 @@ final class Tokens {
   }
 
   /** From that token through the last one taken. */
-  Span spanFrom(Token first) {
+  public Span spanFrom(Token first) {
     return text.span(first.start(), previousEnd);
   }
 
@@ -157,16 +174,17 @@ final class Tokens {
     return text.sql().substring(first.start(), previousEnd);
   }
 
-  SqlException fault(String message) {
+  public SqlException fault(String message) {
     return new SqlException(text.span(current.start(), current.end()), message);
   }
 
-  SqlException expected(String what) {
+  public SqlException expected(String what) {
     if (current.kind() == Kind.END) {
-      return fault("Expected " + what + ", but the query ends here.");
+      return fault(
+          "Expected " + what + ", but the " + (postgres ? "text" : "query") + " ends here.");
     }
     String unsupported = UnsupportedSql.explain(current.is("not") ? following : current);
-    if (unsupported != null) {
+    if (unsupported != null && !postgres) {
       return fault(unsupported);
     }
     String found =

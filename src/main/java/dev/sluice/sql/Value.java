@@ -2,11 +2,14 @@ package dev.sluice.sql;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.List;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** A value of one of SQLite's five types. */
+/** A value of one of SQLite's five types, or one that only a shape's where clause has. */
 public sealed interface Value {
   Value NULL = Null.INSTANCE;
 
@@ -52,6 +55,52 @@ public sealed interface Value {
     @Override
     public int hashCode() {
       return Arrays.hashCode(bytes);
+    }
+  }
+
+  /** Never part of a sync config's plan, a row or a key. */
+  sealed interface ShapeOnly extends Value {}
+
+  /**
+   * A Postgres array.
+   *
+   * @param elements of all dimensions, in the order in which they are printed
+   * @param dimensions none if it is empty
+   */
+  record Array(List<Value> elements, List<Dimension> dimensions) implements ShapeOnly {
+    public record Dimension(int lowerBound, int length) {}
+
+    public static Array of(List<Value> elements) {
+      return new Array(
+          elements, elements.isEmpty() ? List.of() : List.of(new Dimension(1, elements.size())));
+    }
+  }
+
+  /** A finite Postgres numeric. */
+  record Decimal(BigDecimal value) implements ShapeOnly {}
+
+  record Interval(int months, int days, long micros) implements ShapeOnly {}
+
+  /**
+   * What {@link Operator#APPLY} calls: a Postgres function, resolved for its argument types.
+   *
+   * @param name tells it from every other
+   * @param strict whether any NULL argument makes the result NULL, without a call
+   */
+  record Routine(String name, boolean strict, Function<Value[], Value> body) implements ShapeOnly {
+    @Override
+    public boolean equals(@Nullable Object other) {
+      return other instanceof Routine that && name.equals(that.name);
+    }
+
+    @Override
+    public int hashCode() {
+      return name.hashCode();
+    }
+
+    @Override
+    public String toString() {
+      return name;
     }
   }
 }

@@ -70,7 +70,11 @@ class StoredPlanTest {
     JsonNode both =
         JsonMapper.shared().readTree("[" + stored("streams") + "," + stored("buckets") + "]");
     assertThat(both.findValuesAsString("operator"))
-        .containsAll(Arrays.stream(Operator.values()).map(Operator::id).toList());
+        .containsAll(
+            Arrays.stream(Operator.values())
+                .filter(operator -> !operator.isShapeOnly())
+                .map(Operator::id)
+                .toList());
     assertThat(both.findValuesAsString("type"))
         .contains(
             "null",
