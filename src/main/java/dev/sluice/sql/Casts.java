@@ -31,7 +31,7 @@ public final class Casts {
   }
 
   /** Whether no comparison with the value has an answer. */
-  static boolean isUnknown(Value value) {
+  public static boolean isUnknown(Value value) {
     return value instanceof Value.Null
         || (value instanceof Real real && Double.isNaN(real.value()));
   }

@@ -6,31 +6,31 @@ import java.util.Random;
 import java.util.stream.Stream;
 
 /** Seeded choices for generating SQL and rows. */
-final class Dice {
+public final class Dice {
   private final Random random;
 
-  Dice(long seed) {
+  public Dice(long seed) {
     // Neighbouring seeds would otherwise start with nearly the same numbers.
     random = new Random(seed * 0x9e3779b97f4a7c15L);
   }
 
-  int below(int bound) {
+  public int below(int bound) {
     return random.nextInt(bound);
   }
 
-  boolean oneIn(int odds) {
+  public boolean oneIn(int odds) {
     return below(odds) == 0;
   }
 
-  <T> T pick(List<T> choices) {
+  public <T> T pick(List<T> choices) {
     return choices.get(below(choices.size()));
   }
 
-  String pick(String... choices) {
+  public String pick(String... choices) {
     return pick(List.of(choices));
   }
 
-  static List<Value> values(Object... values) {
+  public static List<Value> values(Object... values) {
     return Stream.of(values).map(Sqlite::valueOf).toList();
   }
 }
