@@ -130,6 +130,11 @@ paths:
       tags: [admin]
       operationId: validateAgainstSource
       summary: Checks a config against the source, and previews its deploy
+      parameters:
+        - name: preview
+          in: query
+          description: With false, snapshot filters are not tried and deploy is left out.
+          schema: { type: boolean, default: true }
       requestBody:
         required: true
         content:
@@ -218,6 +223,82 @@ paths:
               schema:
                 type: object
                 properties: { data: { $ref: "#/components/schemas/SourceSchema" } }
+        default: { $ref: "#/components/responses/Error" }
+
+  /api/admin/v1/status:
+    get:
+      tags: [admin]
+      operationId: status
+      summary: Gives health, lag and counters, without asking the source
+      responses:
+        "200":
+          description: The state at this moment.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties: { data: { $ref: "#/components/schemas/Status" } }
+        default: { $ref: "#/components/responses/Error" }
+
+  /api/admin/v1/versions:
+    get:
+      tags: [admin]
+      operationId: versions
+      summary: Lists the 20 newest versions of the sync config
+      responses:
+        "200":
+          description: Newest first.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties: { data: { $ref: "#/components/schemas/Versions" } }
+        default: { $ref: "#/components/responses/Error" }
+
+  /api/admin/v1/connections:
+    get:
+      tags: [admin]
+      operationId: connections
+      summary: Lists this process's open streams
+      parameters:
+        - { name: user_id, in: query, description: A part of the user's id., schema: { type: string } }
+      responses:
+        "200":
+          description: Up to 200, those furthest behind first.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties: { data: { $ref: "#/components/schemas/Connections" } }
+        default: { $ref: "#/components/responses/Error" }
+
+  /api/admin/v1/inspect:
+    post:
+      tags: [admin]
+      operationId: inspect
+      summary: Shows what a user gets, and why a row is or is not among it
+      requestBody:
+        content:
+          application/json:
+            schema:
+              allOf:
+                - $ref: "#/components/schemas/StreamRequest"
+                - type: object
+                  properties:
+                    user_id: { type: string, description: Sets the claim sub. }
+                    claims: { type: object }
+                    table: { type: string, examples: [todos, public.todos] }
+                    key:
+                      type: string
+                      description: The key's value, or for several columns the text of a JSON object.
+      responses:
+        "200":
+          description: As of the newest checkpoint.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties: { data: { $ref: "#/components/schemas/Inspection" } }
         default: { $ref: "#/components/responses/Error" }
 
   /api/openapi.yaml:
@@ -479,18 +560,20 @@ components:
               errors: { $ref: "#/components/schemas/Problems" }
         active_sync_rules: { $ref: "#/components/schemas/VersionStatus" }
         deploying_sync_rules: { $ref: "#/components/schemas/VersionStatus" }
-        snapshot_progress:
-          type: array
-          items:
-            type: object
-            required: [schema, name, rows, percent, rows_per_second]
-            properties:
-              schema: { type: string }
-              name: { type: string }
-              rows: { type: integer }
-              percent: { type: number }
-              rows_per_second: { type: integer }
-              seconds_left: { type: number }
+        snapshot_progress: { $ref: "#/components/schemas/SnapshotProgress" }
+
+    SnapshotProgress:
+      type: array
+      items:
+        type: object
+        required: [schema, name, rows, percent, rows_per_second]
+        properties:
+          schema: { type: string }
+          name: { type: string }
+          rows: { type: integer }
+          percent: { type: number }
+          rows_per_second: { type: integer }
+          seconds_left: { type: number }
 
     Definitions:
       type: array
@@ -564,3 +647,117 @@ components:
               internal_type: { type: string }
               type: { type: string }
               pg_type: { type: string }
+
+    Status:
+      type: object
+      required: [state, healthy, lag_seconds, problems, snapshot_progress, latest_version]
+      properties:
+        state: { type: string, enum: [standby, starting, snapshotting, streaming, failing] }
+        healthy: { type: boolean }
+        lag_seconds: { type: number }
+        problems: { $ref: "#/components/schemas/Problems" }
+        snapshot_progress: { $ref: "#/components/schemas/SnapshotProgress" }
+        active_version: { type: integer }
+        latest_version: { type: integer, description: 0 before the first deploy. }
+        operations_stored: { type: integer, description: The store's highest op id. }
+        operations_sent: { type: integer, description: By this process since it started. }
+        connections: { type: integer, description: The open streams of this process. }
+
+    Versions:
+      type: object
+      properties:
+        deploys_enabled: { type: boolean }
+        versions:
+          type: array
+          items:
+            type: object
+            required: [version, slot_name, deployed_at, content]
+            properties:
+              version: { type: integer }
+              slot_name: { type: string }
+              deployed_at: { type: string, format: date-time }
+              content: { type: string }
+
+    Connections:
+      type: object
+      properties:
+        total: { type: integer }
+        connections:
+          type: array
+          items:
+            type: object
+            required: [user_id, opened_at, buckets, behind_seconds]
+            properties:
+              user_id: { type: string }
+              client_id: { type: string }
+              opened_at: { type: string, format: date-time }
+              buckets: { type: integer }
+              behind_seconds:
+                type: number
+                description: How long it has been sent data without completing a checkpoint.
+
+    Totals:
+      type: object
+      required: [buckets, operations, bytes]
+      properties:
+        buckets: { type: integer }
+        rows: { type: integer, description: Left out if the buckets are too large to count. }
+        operations: { type: integer }
+        bytes: { type: integer }
+
+    Inspection:
+      type: object
+      required: [version, totals, streams, buckets]
+      properties:
+        version: { type: integer }
+        totals: { $ref: "#/components/schemas/Totals" }
+        streams:
+          type: array
+          items:
+            type: object
+            properties:
+              name: { type: string }
+              subscribed: { type: boolean }
+              totals: { $ref: "#/components/schemas/Totals" }
+              errors: { $ref: "#/components/schemas/Strings" }
+        buckets:
+          type: array
+          description: The 200 largest.
+          items:
+            type: object
+            properties:
+              name: { type: string }
+              streams: { $ref: "#/components/schemas/Strings" }
+              priority: { type: integer }
+              totals: { $ref: "#/components/schemas/Totals" }
+        tables: { type: object, additionalProperties: { type: integer } }
+        row: { $ref: "#/components/schemas/RowVerdict" }
+
+    Outcome: { type: string, enum: [pass, fail, note] }
+
+    RowVerdict:
+      type: object
+      description: Its sentences quote names, SQL and values between backticks.
+      required: [synced, summary, columns, findings]
+      properties:
+        synced: { type: boolean }
+        summary: { type: string }
+        columns:
+          type: array
+          items:
+            type: object
+            properties: { name: { type: string }, value: { type: [string, "null"] } }
+        findings:
+          type: array
+          items:
+            type: object
+            properties:
+              subject: { type: string }
+              outcome: { $ref: "#/components/schemas/Outcome" }
+              steps:
+                type: array
+                items:
+                  type: object
+                  properties:
+                    outcome: { $ref: "#/components/schemas/Outcome" }
+                    text: { type: string }

@@ -12,6 +12,7 @@ import picocli.CommandLine.ScopeType;
       DevCommand.class,
       StartCommand.class,
       ValidateCommand.class,
+      ExplainCommand.class,
       TokenCommand.class,
       TestConnectionCommand.class,
       MigrateCommand.class,

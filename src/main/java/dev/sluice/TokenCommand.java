@@ -11,7 +11,6 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import tools.jackson.core.JacksonException;
 import tools.jackson.databind.json.JsonMapper;
 
 @Command(
@@ -51,15 +50,8 @@ final class TokenCommand implements Runnable {
   }
 
   private Map<String, Object> furtherClaims() {
-    try {
-      Map<String, Object> parsed =
-          JsonMapper.shared().readerForMapOf(Object.class).readValue(claims);
-      if (parsed != null) {
-        return parsed;
-      }
-    } catch (JacksonException _) {
-      // Reported below.
-    }
-    throw new ConfigException("--claims must be a JSON object, such as '{\"org\":\"a\"}'.");
+    return JsonMapper.shared()
+        .readerForMapOf(Object.class)
+        .readValue(JsonOption.object("--claims", claims));
   }
 }

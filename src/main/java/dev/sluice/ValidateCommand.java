@@ -1,14 +1,18 @@
 package dev.sluice;
 
+import dev.sluice.admin.DeployReport;
 import dev.sluice.admin.ReportedError;
 import dev.sluice.config.ConfigText;
 import dev.sluice.plan.Compilation;
 import dev.sluice.plan.PlanCompiler;
 import dev.sluice.source.postgres.PostgresSource;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -16,6 +20,9 @@ import picocli.CommandLine.Parameters;
     name = "validate",
     description = "Prints the errors and warnings of a sync config. Exits with 1 on an error.")
 final class ValidateCommand implements Callable<Integer> {
+  /** Has no deploy if the config cannot be deployed. */
+  record Answer(List<ReportedError> errors, @Nullable DeployReport deploy) {}
+
   @Parameters(paramLabel = "FILE", description = "The sync config.")
   private Path file = Path.of("");
 
@@ -26,11 +33,7 @@ final class ValidateCommand implements Callable<Integer> {
           "A running service, to check against its source and show what a deploy would do.")
   private @Nullable String serviceUrl;
 
-  @Option(
-      names = "--token",
-      paramLabel = "TOKEN",
-      description = "That service's admin token (PS_ADMIN_TOKEN).")
-  private String adminToken = System.getenv().getOrDefault("PS_ADMIN_TOKEN", "");
+  @Mixin private AdminClient admin = new AdminClient();
 
   @Override
   public Integer call() throws InterruptedException {
@@ -45,7 +48,9 @@ final class ValidateCommand implements Callable<Integer> {
   }
 
   private boolean passesAt(String url, ConfigText config) throws InterruptedException {
-    var answer = RemoteValidation.ask(url, adminToken.strip(), config.text());
+    var answer =
+        admin.post(
+            url, "/api/admin/v1/validate", Map.of("sync_rules", config.text()), Answer.class);
     System.out.println(DiagnosticText.remoteReport(config, answer.errors()));
     if (answer.deploy() != null) {
       System.out.print("\n" + DeployText.of(answer.deploy()));

@@ -13,7 +13,9 @@ import org.springframework.web.ErrorResponse;
 import org.springframework.web.HttpRequestMethodNotSupportedException;
 import org.springframework.web.bind.annotation.ControllerAdvice;
 import org.springframework.web.bind.annotation.ExceptionHandler;
+import org.springframework.web.method.annotation.MethodArgumentTypeMismatchException;
 import org.springframework.web.servlet.NoHandlerFoundException;
+import org.springframework.web.servlet.resource.NoResourceFoundException;
 
 /** Gives every failure the API's error body. Unexpected causes go to the log alone. */
 @ControllerAdvice
@@ -34,13 +36,18 @@ final class ErrorResponses {
   private static ApiException refusal(Exception failure, String route) {
     return switch (failure) {
       case ApiException refusal -> refusal;
-      case NoHandlerFoundException _, HttpRequestMethodNotSupportedException _ -> notFound(route);
+      case NoHandlerFoundException _,
+          NoResourceFoundException _,
+          HttpRequestMethodNotSupportedException _ ->
+          notFound(route);
       case ErrorResponse framework when framework.getStatusCode().is4xxClientError() ->
           new ApiException(
               framework.getStatusCode().value(),
               "PSYNC_S2001",
               "Request refused",
               framework.getBody().getDetail());
+      case MethodArgumentTypeMismatchException wrong ->
+          RequestBodies.invalid("The parameter " + wrong.getName() + " has the wrong type.");
       case HttpMessageNotReadableException _ ->
           new ApiException(400, "PSYNC_S2001", "Validation failed", "The body cannot be read.");
       case SourceException _ ->

@@ -7,6 +7,7 @@ import jakarta.servlet.http.HttpServletRequest;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
+import org.jspecify.annotations.Nullable;
 import org.springframework.util.StringUtils;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
@@ -44,6 +45,15 @@ final class RequestBodies {
     return flag.asBoolean(false);
   }
 
+  /** An optional text field. A whole number counts as its digits. */
+  static @Nullable String text(JsonNode body, String field) {
+    JsonNode value = body.path(field);
+    if (body.hasNonNull(field) && !value.isString() && !value.isIntegralNumber()) {
+      throw invalid("\"" + field + "\" must be a string.");
+    }
+    return body.hasNonNull(field) ? value.asString() : null;
+  }
+
   /** No body at all counts as an empty object. */
   static JsonNode object(HttpServletRequest request) {
     JsonNode body;
@@ -73,7 +83,7 @@ final class RequestBodies {
     }
   }
 
-  private static ApiException invalid(String details) {
+  static ApiException invalid(String details) {
     return new ApiException(400, "PSYNC_S2001", "Validation failed", details);
   }
 }

@@ -25,8 +25,8 @@ record Review(
     List<TableReport> tables,
     Set<ReportedError> errors,
     @Nullable SyncPlan deployable) {
-  /** Also tries the snapshot filters. */
-  static Review forDeploy(String yaml, Source source) {
+  /** Unless asked to try the snapshot filters, it reads only the catalog. */
+  static Review forDeploy(String yaml, Source source, boolean tryFilters) {
     Compilation alone = PlanCompiler.compile(yaml, source.defaultSchema());
     SyncPlan plan = alone.plan();
     if (plan == null) {
@@ -35,7 +35,9 @@ record Review(
     SourceSurvey survey = SourceSurvey.of(plan, source);
     Compilation compiled = compile(yaml, source, survey);
     try {
-      return of(DeployCheck.withFiltersTried(compiled, survey.tables(), source), survey);
+      return of(
+          tryFilters ? DeployCheck.withFiltersTried(compiled, survey.tables(), source) : compiled,
+          survey);
     } catch (SourceException e) {
       return of(compiled, SourceSurvey.failed(plan, SourceSurvey.problem(e)));
     }

@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.bind.annotation.RestController;
 
 /** Checks a sync config against the source, and says what deploying it would do. */
@@ -37,12 +38,14 @@ final class ValidationController {
   }
 
   @PostMapping("/api/admin/v1/validate")
-  Data<Validation> validate(HttpServletRequest request) {
-    Review review = Review.forDeploy(RequestBodies.syncConfig(request, "sync_rules"), source);
+  Data<Validation> validate(
+      HttpServletRequest request, @RequestParam(defaultValue = "true") boolean preview) {
+    Review review =
+        Review.forDeploy(RequestBodies.syncConfig(request, "sync_rules"), source, preview);
     List<ReportedError> errors = new ArrayList<>(review.errors());
     SyncPlan plan = review.deployable();
     DeployReport deploy = null;
-    if (plan != null) {
+    if (plan != null && preview) {
       try {
         deploy = DeployReport.of(DeployPreview.of(plan, source, log, deployments), plan, source);
       } catch (SourceException e) {

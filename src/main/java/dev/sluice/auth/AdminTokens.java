@@ -32,4 +32,8 @@ public final class AdminTokens {
   private static byte[] digest(String token) {
     return Sha256.of(token.getBytes(UTF_8));
   }
+
+  public boolean isEmpty() {
+    return digests.isEmpty();
+  }
 }

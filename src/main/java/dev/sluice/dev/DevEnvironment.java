@@ -111,6 +111,10 @@ public final class DevEnvironment implements AutoCloseable {
     return """
     Sluice is running at %s. Ctrl-C stops it.
 
+        Open the console, signed in:
+
+          %s/console#token=%s
+
     Stream the rows of %s (the token lasts a day):
 
       curl -sSN %s/sync/stream -H %s -H 'Content-Type: application/json' -d '{}'
@@ -120,6 +124,8 @@ public final class DevEnvironment implements AutoCloseable {
     """
         .formatted(
             url,
+            url,
+            state.adminToken(),
             user,
             url,
             quoted("Authorization: Bearer " + token),

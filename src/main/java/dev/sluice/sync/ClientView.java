@@ -58,6 +58,14 @@ final class ClientView {
     this.watch = watch;
   }
 
+  int size() {
+    return buckets.size();
+  }
+
+  boolean isComplete() {
+    return unfinished == null;
+  }
+
   Checkpoint announced() {
     return announced;
   }

@@ -44,23 +44,25 @@ final class Connection {
   }
 
   /** Returns when the token has expired, the client has gone or the service is closing. */
-  void run() throws IOException, InterruptedException {
-    sendWhatIsDue();
+  void run(OpenStream shown) throws IOException, InterruptedException {
+    sendWhatIsDue(shown);
     while (!ended) {
       if (!watch.hasChanges()) {
         watch.await(notices.dueAt() - System.currentTimeMillis());
       }
-      sendWhatIsDue();
+      sendWhatIsDue(shown);
     }
   }
 
-  private void sendWhatIsDue() throws IOException, InterruptedException {
+  private void sendWhatIsDue(OpenStream shown) throws IOException, InterruptedException {
     // The buffer lasts only this long, so an idle stream holds none.
     try (Lines lines = newLines.get()) {
       if (mayGoOn(lines) && watch.hasChanges()) {
+        shown.fellBehind();
         catchClientUp(watch.take(), lines);
       }
       lines.flush();
+      shown.sent(view.size(), view.isComplete());
     }
   }
 

@@ -83,6 +83,10 @@ final class Entitlements {
     return new Entitlement(buckets, resolution.streams(), lookups.keysRead);
   }
 
+  LookupReader lookupsAt(Checkpoint checkpoint) {
+    return new StoredLookups(deploymentAt(checkpoint), checkpoint.op());
+  }
+
   ConfirmedWrites confirmedWrites(Device device, Checkpoint checkpoint) {
     return ConfirmedWrites.read(log, deploymentAt(checkpoint), device, checkpoint.op());
   }

@@ -1,6 +1,7 @@
 package dev.sluice.sync;
 
 import dev.sluice.plan.Subscription;
+import dev.sluice.plan.SyncRequest;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -38,6 +39,10 @@ record StreamRequest(
         subscriptions(array(streams.path("subscriptions"), "streams.subscriptions")),
         bool(body.path("raw_data"), "raw_data", false),
         isAbsent(body.path("client_id")) ? null : text(body.path("client_id"), "client_id"));
+  }
+
+  SyncRequest withClaims(String claimsJson) {
+    return new SyncRequest(claimsJson, parametersJson, includeDefaults, subscriptions);
   }
 
   static ApiException invalid(String details) {

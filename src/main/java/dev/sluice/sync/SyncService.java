@@ -7,10 +7,14 @@ import dev.sluice.store.Checkpoint;
 import dev.sluice.store.LogStore;
 import dev.sluice.sync.WatchIndex.Watch;
 import java.io.IOException;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
 import java.util.function.ToLongFunction;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import tools.jackson.databind.JsonNode;
 
 /** Serves this process's streams, from a feed of commits and caches that they all share. */
 public final class SyncService implements AutoCloseable {
@@ -22,6 +26,7 @@ public final class SyncService implements AutoCloseable {
   private final RequestBodies bodies;
   private final Semaphore seats;
   private final WatchIndex index = new WatchIndex();
+  private final Set<OpenStream> open = ConcurrentHashMap.newKeySet();
   private final BucketLogs buckets;
   private final ChunkCache chunks;
   private final Entitlements entitlements;
@@ -58,6 +63,16 @@ public final class SyncService implements AutoCloseable {
     return limits.maxConnections() - seats.availablePermits();
   }
 
+  public Stream<OpenStream> streams() {
+    return open.stream();
+  }
+
+  /** What a client with these claims would be served for this body of a stream request. */
+  public Access access(String claimsJson, JsonNode body) {
+    feed.catchUp();
+    return Access.of(StreamRequest.of(body).withClaims(claimsJson), served(), entitlements);
+  }
+
   RequestBodies bodies() {
     return bodies;
   }
@@ -78,15 +93,18 @@ public final class SyncService implements AutoCloseable {
           "Too many connections: the limit is " + limits.maxConnections() + ".",
           "See api.parameters.max_concurrent_connections.");
     }
+    var shown = new OpenStream(new Device(token.userId(), request.clientId()));
+    open.add(shown);
     SyncMetrics.STREAMS.incrementAndGet();
     try (Watch watch = index.open()) {
       transport.whenGone(watch::end);
-      connect(token, request, transport, watch).run();
+      connect(token, request, transport, watch).run(shown);
     } catch (InterruptedException _) {
       Thread.currentThread().interrupt();
     } catch (RuntimeException e) {
       throw refusal(e);
     } finally {
+      open.remove(shown);
       SyncMetrics.STREAMS.decrementAndGet();
       seats.release();
     }
@@ -138,12 +156,7 @@ public final class SyncService implements AutoCloseable {
     if (request.clientId() != null && entitlements.isFromElsewhere(request)) {
       desk.adopt(device);
     }
-    var wanted =
-        new SyncRequest(
-            token.claimsJson(),
-            request.parametersJson(),
-            request.includeDefaults(),
-            request.subscriptions());
+    SyncRequest wanted = request.withClaims(token.claimsJson());
     return new Connection(
         feed,
         index,

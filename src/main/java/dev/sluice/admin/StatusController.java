@@ -1,0 +1,154 @@
+package dev.sluice.admin;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import dev.sluice.admin.DiagnosticsController.TableProgress;
+import dev.sluice.replication.Deployment;
+import dev.sluice.replication.Deployments;
+import dev.sluice.replication.ReplicationStatus;
+import dev.sluice.replication.Replicator;
+import dev.sluice.store.Progress;
+import dev.sluice.store.Store;
+import dev.sluice.sync.OpenStream;
+import dev.sluice.sync.SyncService;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Metrics;
+import io.micrometer.core.instrument.config.MeterFilter;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.RequestMapping;
+import org.springframework.web.bind.annotation.RequestParam;
+import org.springframework.web.bind.annotation.RestController;
+import tools.jackson.databind.PropertyNamingStrategies.SnakeCaseStrategy;
+import tools.jackson.databind.annotation.JsonNaming;
+
+/** What the console polls. None of it asks the source, so it answers while that is down. */
+@RestController
+@RequestMapping("/api/admin/v1")
+final class StatusController {
+  private static final int MAX_VERSIONS = 20;
+  private static final int MAX_CONNECTIONS = 200;
+  private static final String SENT = "powersync.operations.synced";
+
+  @JsonNaming(SnakeCaseStrategy.class)
+  @JsonInclude(JsonInclude.Include.NON_NULL)
+  record Status(
+      String state,
+      boolean healthy,
+      double lagSeconds,
+      List<ReportedError> problems,
+      List<TableProgress> snapshotProgress,
+      @Nullable Integer activeVersion,
+      int latestVersion,
+      long operationsStored,
+      long operationsSent,
+      int connections) {}
+
+  @JsonNaming(SnakeCaseStrategy.class)
+  record History(boolean deploysEnabled, List<Version> versions) {}
+
+  @JsonNaming(SnakeCaseStrategy.class)
+  record Version(int version, String slotName, Instant deployedAt, String content) {}
+
+  record Connections(int total, List<Connection> connections) {}
+
+  @JsonNaming(SnakeCaseStrategy.class)
+  @JsonInclude(JsonInclude.Include.NON_NULL)
+  record Connection(
+      String userId,
+      @Nullable String clientId,
+      Instant openedAt,
+      int buckets,
+      double behindSeconds) {
+    static Connection of(OpenStream stream) {
+      return new Connection(
+          stream.user(),
+          stream.client(),
+          stream.openedAt(),
+          stream.buckets(),
+          seconds(stream.behind()));
+    }
+  }
+
+  private final Replicator replicator;
+  private final SyncService sync;
+  private final Store store;
+  private final Deployments deployments;
+  private final AdminSettings settings;
+
+  /** The global registry keeps no counts of its own. */
+  private final MeterRegistry counts = new SimpleMeterRegistry();
+
+  StatusController(
+      Replicator replicator,
+      SyncService sync,
+      Store store,
+      Deployments deployments,
+      AdminSettings settings) {
+    this.replicator = replicator;
+    this.sync = sync;
+    this.store = store;
+    this.deployments = deployments;
+    this.settings = settings;
+    counts.config().meterFilter(MeterFilter.denyUnless(meter -> meter.getName().equals(SENT)));
+    Metrics.addRegistry(counts);
+  }
+
+  @GetMapping("/status")
+  Data<Status> status() {
+    ReplicationStatus replication = replicator.status();
+    Progress progress = store.progress();
+    return new Data<>(
+        new Status(
+            replication.state().name().toLowerCase(Locale.ROOT),
+            replication.isHealthy(),
+            seconds(replication.lag()),
+            replication.problems().stream().map(ReportedError::of).toList(),
+            replication.reads().stream().map(TableProgress::of).toList(),
+            deployments.find(progress.checkpoint().layout()).map(Deployment::version).orElse(null),
+            store.latestVersion(),
+            progress.lastOp(),
+            (long) counts.counter(SENT).count(),
+            sync.openStreams()));
+  }
+
+  @GetMapping("/versions")
+  Data<History> versions() {
+    List<Version> newestFirst =
+        IntStream.iterate(store.latestVersion(), version -> version > 0, version -> version - 1)
+            .limit(MAX_VERSIONS)
+            .mapToObj(store::find)
+            .flatMap(Optional::stream)
+            .map(plan ->
+                new Version(
+                    plan.version(),
+                    deployments.label(plan.version()),
+                    plan.deployedAt(),
+                    plan.content()))
+            .toList();
+    return new Data<>(new History(!settings.fixedSyncConfig(), newestFirst));
+  }
+
+  @GetMapping("/connections")
+  Data<Connections> connections(@RequestParam(name = "user_id", defaultValue = "") String user) {
+    List<Connection> matching =
+        sync.streams().filter(stream -> stream.user().contains(user)).map(Connection::of).toList();
+    Comparator<Connection> order =
+        Comparator.comparingDouble(Connection::behindSeconds).thenComparing(Connection::openedAt);
+    return new Data<>(
+        new Connections(
+            matching.size(),
+            matching.stream().sorted(order.reversed()).limit(MAX_CONNECTIONS).toList()));
+  }
+
+  private static double seconds(Duration duration) {
+    return duration.toMillis() / 1000.0;
+  }
+}

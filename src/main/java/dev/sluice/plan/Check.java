@@ -1,0 +1,52 @@
+package dev.sluice.plan;
+
+import static java.util.stream.Collectors.joining;
+
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * One step of an explanation.
+ *
+ * @param text a sentence, with names, SQL and values between backticks
+ */
+public record Check(Outcome outcome, String text) {
+  private static final int MAX_LISTED = 8;
+  private static final int MAX_CHARS = 300;
+
+  public enum Outcome {
+    PASS,
+    FAIL,
+    NOTE
+  }
+
+  public static Check of(boolean passed, String text) {
+    return new Check(passed ? Outcome.PASS : Outcome.FAIL, text);
+  }
+
+  public static Check note(String text) {
+    return new Check(Outcome.NOTE, text);
+  }
+
+  public static Optional<Check> firstFailure(List<Check> checks) {
+    return checks.stream().filter(check -> check.outcome == Outcome.FAIL).findFirst();
+  }
+
+  /** Marks something as quoted, and shortens it if it is long. */
+  public static String code(Object quoted) {
+    return "`" + shortened(quoted.toString()) + "`";
+  }
+
+  /** The first few, and how many more there are. */
+  public static String codes(Collection<?> quoted) {
+    return quoted.stream().limit(MAX_LISTED).map(Check::code).collect(joining(", "))
+        + (quoted.size() > MAX_LISTED ? " and " + (quoted.size() - MAX_LISTED) + " more" : "");
+  }
+
+  public static String shortened(String text) {
+    return text.codePointCount(0, text.length()) <= MAX_CHARS
+        ? text
+        : text.substring(0, text.offsetByCodePoints(0, MAX_CHARS)) + "…";
+  }
+}

@@ -1,0 +1,68 @@
+package dev.sluice.plan;
+
+import static dev.sluice.plan.Check.code;
+import static dev.sluice.plan.Check.codes;
+
+import dev.sluice.sql.EvaluationException;
+import dev.sluice.sql.Expr;
+import dev.sluice.sql.Json;
+import dev.sluice.sql.Row;
+import dev.sluice.sql.Scope;
+import dev.sluice.sql.Value;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * What a projection makes of a row, and why.
+ *
+ * @param outputs as replication gets them
+ */
+public record RowTrace(List<Check> checks, List<Output> outputs) {
+  public static RowTrace of(
+      RowProjection projection, TableName table, List<String> columns, Row row) {
+    var binder = new ColumnBinder(projection.table(), table, columns, 0);
+    var scope = new Columns(row);
+    var filter =
+        new FilterTrace(
+            projection.selection(),
+            expr -> binder.bind(expr).evaluate(scope),
+            expr -> binder.bind(expr).holds(scope));
+    List<Check> checks = new ArrayList<>();
+    try {
+      checks.addAll(filter.checks());
+      List<Output> outputs = projection.bind(table, columns).evaluate(row);
+      if (outputs.isEmpty() && Check.firstFailure(checks).isEmpty()) {
+        List<Expr> tuple = new ArrayList<>(projection.keys());
+        if (projection.payload() instanceof RowProjection.LookupValues(List<Expr> values)) {
+          tuple.addAll(values);
+        }
+        checks.add(Check.of(false, "The row's " + filter.whyNoTuple(tuple)));
+      } else if (!outputs.isEmpty() && !projection.keys().isEmpty()) {
+        checks.add(
+            Check.of(
+                true,
+                "The row is filed by %s, under %s."
+                    .formatted(
+                        code(filter.text().of(projection.keys())),
+                        codes(outputs.stream().map(Output::key).distinct().toList()))));
+      }
+      return new RowTrace(checks, outputs);
+    } catch (EvaluationException e) {
+      checks.add(
+          Check.of(false, "The row is left out, because a value is malformed: " + e.getMessage()));
+      return new RowTrace(checks, List.of());
+    }
+  }
+
+  private record Columns(Row row) implements Scope {
+    @Override
+    public Value slot(int index) {
+      return row.get(index);
+    }
+
+    @Override
+    public Json document(Expr.RequestData data) {
+      throw new IllegalStateException("A row projection reads request data");
+    }
+  }
+}
