@@ -19,6 +19,7 @@ final class KeyTable {
   private static final int NEXT = 3;
   private static final int POSTING_SIZE = 4;
   private static final int NONE = 0;
+  private static final int FREE = -1;
 
   // The fields of a chain.
   private static final int FIRST = 0;
@@ -41,6 +42,13 @@ final class KeyTable {
   /** Returns the postings, which {@link #remove} takes. */
   int[] add(int[] hashes, int owner) {
     steps.take(hashes.length);
+    while (size + hashes.length >= postings.length / POSTING_SIZE) {
+      grow();
+    }
+    // A pass of its own fetches all the chains at once, which linking would do one by one.
+    for (int hash : hashes) {
+      chains[chainOf(hash) + LENGTH]++;
+    }
     var added = new int[hashes.length];
     for (int i = 0; i < hashes.length; i++) {
       int posting = allocate();
@@ -56,15 +64,17 @@ final class KeyTable {
   void remove(int[] added) {
     steps.take(added.length);
     for (int posting : added) {
-      int chain = chainOf(postings[posting + HASH]);
+      chains[chainOf(postings[posting + HASH]) + LENGTH]--;
+    }
+    for (int posting : added) {
       int previous = postings[posting + PREVIOUS];
       int next = postings[posting + NEXT];
       if (previous == NONE) {
-        chains[chain + FIRST] = next;
+        chains[chainOf(postings[posting + HASH]) + FIRST] = next;
       }
-      chains[chain + LENGTH]--;
       postings[previous + NEXT] = next;
       postings[next + PREVIOUS] = previous;
+      postings[posting + PREVIOUS] = FREE;
       postings[posting + NEXT] = firstFree;
       firstFree = posting;
     }
@@ -114,7 +124,6 @@ final class KeyTable {
     postings[posting + NEXT] = next;
     postings[next + PREVIOUS] = posting;
     chains[chain + FIRST] = posting;
-    chains[chain + LENGTH]++;
   }
 
   private int allocate() {
@@ -123,20 +132,20 @@ final class KeyTable {
       firstFree = postings[posting + NEXT];
       return posting;
     }
-    if (firstUnused == postings.length) {
-      grow();
-    }
+
     firstUnused += POSTING_SIZE;
     return firstUnused - POSTING_SIZE;
   }
 
-  /** No posting is free at this point. */
   private void grow() {
     steps.take(firstUnused / POSTING_SIZE);
     postings = Arrays.copyOf(postings, 2 * postings.length);
     chains = new int[2 * chains.length];
     for (int posting = POSTING_SIZE; posting < firstUnused; posting += POSTING_SIZE) {
-      link(posting);
+      if (postings[posting + PREVIOUS] != FREE) {
+        chains[chainOf(postings[posting + HASH]) + LENGTH]++;
+        link(posting);
+      }
     }
   }
 }

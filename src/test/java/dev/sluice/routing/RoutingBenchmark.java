@@ -65,28 +65,34 @@ public class RoutingBenchmark {
     @Param({"IN", "NOT_IN"})
     public String list;
 
-    private final PredicateIndex<Long> index = new PredicateIndex<>();
-    private final List<PredicateIndex.Entry<Long>> entries = new ArrayList<>();
+    private final PredicateIndex<Object> index = new PredicateIndex<>();
+    private PredicateIndex.Entry<Object>[] entries;
     private final SplittableRandom random = new SplittableRandom(1);
     private long made;
     private Expr fresh;
-    private int victim;
+    private int place;
+    private PredicateIndex.Entry<Object> entry;
 
     @Setup
+    @SuppressWarnings("unchecked")
     public void fill() {
-      while (entries.size() < shapes) {
-        prepare();
-        entries.add(index.add(fresh, made));
-      }
+      entries = (PredicateIndex.Entry<Object>[]) new PredicateIndex.Entry<?>[shapes];
+      Arrays.setAll(entries, _ -> index.add(newFilter(), this));
+      entry = entries[place];
     }
 
     @Setup(Level.Invocation)
     public void prepare() {
+      entries[place] = entry;
+      place = random.nextInt(shapes);
+      entry = entries[place];
+      fresh = newFilter();
+    }
+
+    private Expr newFilter() {
       Expr test = list(made++, items);
-      fresh =
-          Expr.call(
-              Operator.AND, list.equals("IN") ? test : Expr.call(Operator.NOT, test), RESIDUAL);
-      victim = random.nextInt(shapes);
+      return Expr.call(
+          Operator.AND, list.equals("IN") ? test : Expr.call(Operator.NOT, test), RESIDUAL);
     }
   }
 
@@ -95,8 +101,8 @@ public class RoutingBenchmark {
   @BenchmarkMode(Mode.AverageTime)
   @OutputTimeUnit(TimeUnit.MICROSECONDS)
   public void removeAndAdd(Churn churn) {
-    churn.index.remove(churn.entries.get(churn.victim));
-    churn.entries.set(churn.victim, churn.index.add(churn.fresh, churn.made));
+    churn.index.remove(churn.entry);
+    churn.entry = churn.index.add(churn.fresh, churn);
   }
 
   @State(Scope.Thread)
@@ -104,7 +110,7 @@ public class RoutingBenchmark {
     @Param({"100", "20000"})
     public int shapes;
 
-    @Param({"10", "45", "150"})
+    @Param({"10", "150"})
     public int items;
 
     private final PredicateIndex<Expr> index = new PredicateIndex<>();
