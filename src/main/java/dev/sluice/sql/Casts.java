@@ -89,7 +89,7 @@ public final class Casts {
   }
 
   /** Reads a decimal number: an integer if it is written as one and fits, else a real. */
-  static Value parseNumber(String digits, boolean whole) {
+  public static Value parseNumber(String digits, boolean whole) {
     try {
       return whole ? new Int(Long.parseLong(digits)) : new Real(Double.parseDouble(digits));
     } catch (NumberFormatException tooLarge) {

@@ -148,7 +148,7 @@ final class Lexer {
     return c >= '0' && c <= '9';
   }
 
-  private static boolean isOperator(char c) {
+  static boolean isOperator(char c) {
     return "+-*/<>=~!@#%^&|`?".indexOf(c) >= 0;
   }
 

@@ -22,4 +22,8 @@ public record Token(Kind kind, String value, int start, int end) {
   public boolean is(String text) {
     return (kind == Kind.WORD || kind == Kind.SYMBOL) && value.equals(text);
   }
+
+  public boolean isOperator() {
+    return kind == Kind.SYMBOL && Lexer.isOperator(value.charAt(0));
+  }
 }

@@ -32,6 +32,7 @@ public final class Tokens {
   private final Lexer lexer;
   private Token current;
   private Token following;
+  private int previousStart;
   private int previousEnd;
   private int depth;
 
@@ -84,6 +85,7 @@ public final class Tokens {
 
   public Token take() {
     Token taken = current;
+    previousStart = taken.start();
     previousEnd = taken.end();
     current = following;
     following = current.kind() == Kind.END ? current : read();
@@ -163,6 +165,11 @@ public final class Tokens {
     T result = rule.get();
     depth--;
     return result;
+  }
+
+  /** That of the last token taken. */
+  public Span lastSpan() {
+    return text.span(previousStart, previousEnd);
   }
 
   /** From that token through the last one taken. */

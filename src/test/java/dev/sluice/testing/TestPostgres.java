@@ -58,8 +58,13 @@ public final class TestPostgres implements AutoCloseable {
   }
 
   public TestDatabase newDatabase() {
+    return newDatabase("");
+  }
+
+  /** With options of CREATE DATABASE. */
+  public TestDatabase newDatabase(String options) {
     String name = "test_" + databases.incrementAndGet();
-    admin().sql("CREATE DATABASE " + name).update();
+    admin().sql("CREATE DATABASE " + name + " " + options).update();
     return new TestDatabase(this, name);
   }
 

@@ -1,8 +1,8 @@
 package dev.sluice.sql.postgres;
 
 import dev.sluice.sql.Expr;
+import dev.sluice.sql.Span;
 import dev.sluice.sql.SqlException;
-import dev.sluice.sql.SqlText;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -17,6 +17,11 @@ import org.jspecify.annotations.Nullable;
  * @param columns the names that the clause reads
  */
 public record WhereClause(Expr filter, String sql, Set<String> columns) {
+  static final int MAX_LENGTH = 1_000_000;
+  static final int MAX_ITEMS = 10_000;
+  static final int MAX_DIGITS = 1000;
+
+  private static final Span NOWHERE = new Span(0, 0);
   private static final WhereClause EVERY_ROW =
       new WhereClause(Expr.Literal.TRUE, "(TRUE)", Set.of());
 
@@ -27,15 +32,45 @@ public record WhereClause(Expr filter, String sql, Set<String> columns) {
    */
   public static WhereClause compile(
       @Nullable String text, Map<Integer, String> params, List<TypedColumn> columns) {
-    if (text == null) {
-      return EVERY_ROW;
-    }
-    throw new SqlException(SqlText.of(text).span(), "Where clauses are not supported yet.");
+    return compile(text, params, columns, false);
   }
 
   /** Compiles a clause that only Postgres will evaluate, so its filter must not be used. */
   public static WhereClause compileSubset(
       @Nullable String text, Map<Integer, String> params, List<TypedColumn> columns) {
-    return compile(text, params, columns);
+    return compile(text, params, columns, true);
+  }
+
+  private static WhereClause compile(
+      @Nullable String text,
+      Map<Integer, String> params,
+      List<TypedColumn> columns,
+      boolean postgresOnly) {
+    if (text == null) {
+      return EVERY_ROW;
+    }
+    checkLength(text.length());
+    for (int number = 1; number <= params.size(); number++) {
+      if (!params.containsKey(number)) {
+        throw new SqlException(
+            NOWHERE,
+            "Parameters must be numbered from 1 without gaps, but " + number + " is missing.");
+      }
+    }
+    Node clause = Parser.parse(text, params);
+    String sql = clause.parenthesised();
+    checkLength(sql.length());
+    var analyzer = new Analyzer(columns, postgresOnly);
+    return new WhereClause(analyzer.condition(clause), sql, analyzer.usedColumns());
+  }
+
+  static void checkLength(long length) {
+    if (length > MAX_LENGTH) {
+      throw new SqlException(
+          NOWHERE,
+          "With its parameters, the clause is longer than the limit of "
+              + MAX_LENGTH
+              + " characters.");
+    }
   }
 }
