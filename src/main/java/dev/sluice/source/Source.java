@@ -6,6 +6,7 @@ import dev.sluice.plan.ValueFormat;
 import dev.sluice.sql.Row;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -108,6 +109,20 @@ public interface Source extends AutoCloseable {
 
   /** Presents rows of this shape as SQL values, converting a column only when it is read. */
   Function<SourceRow, Row> decoder(TableShape table, ValueFormat format);
+
+  /**
+   * The types of these tables' columns, by {@link TableShape#sourceId}. A dropped table has none.
+   */
+  Map<Long, TableTypes> types(List<TableShape> tables);
+
+  /** Presents each value as the text that a shape's client gets. */
+  Function<SourceRow, Row> textDecoder(TableShape table);
+
+  /** What a query would see now. */
+  QueryState state();
+
+  /** Reads rows in one statement, and returns the state that it saw. */
+  QueryState select(TableShape table, ReadFilter filter, RowOrder order, Consumer<SourceRow> rows);
 
   /**
    * Encodes these columns of a row compactly. Rows give equal bytes exactly when the columns are

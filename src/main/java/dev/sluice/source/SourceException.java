@@ -7,4 +7,9 @@ public class SourceException extends RuntimeException {
   public SourceException(String message, @Nullable Throwable cause) {
     super(message, cause);
   }
+
+  /** Whether a statement is at fault, as by failing on some row, and not the source itself. */
+  public boolean isAboutTheStatement() {
+    return false;
+  }
 }

@@ -50,6 +50,8 @@ public interface LogStore {
 
   WriteCheckpointRequests writeCheckpoints();
 
+  RequestQueue requests();
+
   /** For cleaning by hand. It shares the readers' connections, which the leader's does not. */
   LogCleaner cleaner();
 

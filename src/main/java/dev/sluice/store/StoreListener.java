@@ -18,6 +18,9 @@ public interface StoreListener {
   /** A write checkpoint may be pending. Also called after notifications may have been missed. */
   default void writeCheckpointRequested() {}
 
+  /** A request may be in the queue. Also called after notifications may have been missed. */
+  default void requestQueued() {}
+
   /**
    * Some process has replaced chunks of this bucket. Only a hint: a call may be late or missing.
    */

@@ -39,6 +39,11 @@ public final class StoreListeners implements StoreListener {
   }
 
   @Override
+  public void requestQueued() {
+    tell(StoreListener::requestQueued);
+  }
+
+  @Override
   public void compacted(StoreKey bucket) {
     tell(listener -> listener.compacted(bucket));
   }

@@ -710,6 +710,39 @@ public abstract class StoreContract {
   }
 
   @Nested
+  class Requests {
+    @Test
+    void areTakenOnceOldestFirstAndReplacedByName() {
+      store.requests().put("b", "old");
+      open().requests().put("b", "é\0");
+      store.requests().put("a", "second");
+      store.requests().put("c", "third");
+
+      assertThat(store.requests().take(2)).containsExactly("é\0", "second");
+      assertThat(store.requests().take(2)).containsExactly("third");
+      assertThat(store.requests().take(2)).isEmpty();
+    }
+
+    @Test
+    void reachAnotherProcessEvenIfNotificationsWereLost() {
+      Store leader = open();
+      List<String> taken = new CopyOnWriteArrayList<>();
+      leader.subscribe(
+          new StoreListener() {
+            @Override
+            public void requestQueued() {
+              taken.addAll(leader.requests().take(9));
+            }
+          });
+      store.requests().put("a", "first");
+      SluiceProcess.eventually().until(() -> taken.contains("first"));
+
+      withoutNotifications(() -> store.requests().put("a", "second"));
+      SluiceProcess.eventually().until(() -> taken.contains("second"));
+    }
+  }
+
+  @Nested
   class Plans {
     @Test
     void aRebuildStartsAGenerationThatLaterVersionsShare() {

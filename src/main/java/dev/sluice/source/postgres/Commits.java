@@ -1,5 +1,6 @@
 package dev.sluice.source.postgres;
 
+import dev.sluice.source.QueryState;
 import dev.sluice.source.SourceException;
 import dev.sluice.source.Visibility;
 import java.time.Duration;
@@ -58,19 +59,22 @@ final class Commits {
 
   /** What the session's snapshot sees, in the 32-bit ids that the stream uses. */
   static Visibility visibility(Session session) {
-    String[] parts =
-        session
-            .query("SELECT pg_current_snapshot()::text", row -> row.getString(1))
-            .getFirst()
-            .split(":", -1);
-    List<Long> running =
-        parts[2].isEmpty()
-            ? List.of()
-            : Arrays.stream(parts[2].split(",")).map(Commits::withoutEpoch).toList();
-    return new Visibility(withoutEpoch(parts[1]), running);
+    return state(session).visibility();
   }
 
-  private static long withoutEpoch(String fullId) {
-    return Long.parseUnsignedLong(fullId) & 0xffff_ffffL;
+  static QueryState state(Session session) {
+    return session
+        .query(
+            "SELECT pg_current_snapshot()::text, pg_current_wal_insert_lsn() - '0/0'",
+            row -> {
+              String[] parts = row.getString(1).split(":", -1);
+              List<Long> running =
+                  parts[2].isEmpty()
+                      ? List.of()
+                      : Arrays.stream(parts[2].split(",")).map(Long::valueOf).toList();
+              return new QueryState(
+                  Long.parseLong(parts[0]), Long.parseLong(parts[1]), running, row.getLong(2));
+            })
+        .getFirst();
   }
 }

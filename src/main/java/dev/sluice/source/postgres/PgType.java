@@ -17,6 +17,7 @@ sealed interface PgType {
     TIMESTAMP,
     TIMESTAMPTZ,
     LSN,
+    INTERVAL,
     OTHER;
 
     /** Built-in types have the same ids in every database. */
@@ -31,6 +32,7 @@ sealed interface PgType {
         case 1083 -> TIME;
         case 1114 -> TIMESTAMP;
         case 1184 -> TIMESTAMPTZ;
+        case 1186 -> INTERVAL;
         case 3220 -> LSN;
         default -> OTHER;
       };

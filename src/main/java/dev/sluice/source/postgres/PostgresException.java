@@ -48,8 +48,8 @@ final class PostgresException extends SourceException {
     return state.equals(sqlState);
   }
 
-  /** Whether the statement is at fault, and not the server or the connection. */
-  boolean isAboutTheStatement() {
+  @Override
+  public boolean isAboutTheStatement() {
     String errorClass = state.substring(0, 2);
     return ABOUT_DATA.contains(errorClass)
         || ABOUT_SQL.contains(errorClass)

@@ -7,17 +7,21 @@ import dev.sluice.source.ChangeStream;
 import dev.sluice.source.ChunkEnd;
 import dev.sluice.source.FetchedRows;
 import dev.sluice.source.ListedTable;
+import dev.sluice.source.QueryState;
 import dev.sluice.source.ReadEstimate;
 import dev.sluice.source.ReadFilter;
+import dev.sluice.source.RowOrder;
 import dev.sluice.source.SlotStatus;
 import dev.sluice.source.Source;
 import dev.sluice.source.SourceRow;
 import dev.sluice.source.SourceTable;
 import dev.sluice.source.TableScan;
 import dev.sluice.source.TableShape;
+import dev.sluice.source.TableTypes;
 import dev.sluice.sql.Row;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -184,6 +188,36 @@ public final class PostgresSource implements Source {
   @Override
   public Function<SourceRow, Row> decoder(TableShape table, ValueFormat format) {
     return new RowDecoder(types.of(table), format, connections);
+  }
+
+  @Override
+  public Map<Long, TableTypes> types(List<TableShape> shapes) {
+    try (Session session = connections.open()) {
+      return ColumnTypes.of(session, shapes);
+    }
+  }
+
+  @Override
+  public Function<SourceRow, Row> textDecoder(TableShape table) {
+    return new RowDecoder(types.of(table));
+  }
+
+  @Override
+  public QueryState state() {
+    try (Session session = connections.open()) {
+      return Commits.state(session);
+    }
+  }
+
+  @Override
+  public QueryState select(
+      TableShape table, ReadFilter filter, RowOrder order, Consumer<SourceRow> rows) {
+    try (Session session = connections.openForRead()) {
+      var query = new TableQuery(LockedTable.lock(session, table), filter);
+      session.execute("SET LOCAL statement_timeout = '30s'");
+      query.copyInOrder(order, rows);
+      return Commits.state(session);
+    }
   }
 
   @Override

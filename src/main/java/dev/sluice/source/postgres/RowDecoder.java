@@ -16,6 +16,11 @@ final class RowDecoder implements Function<SourceRow, Row> {
         types.stream().map(type -> reader(type, format, connections)).toArray(ValueReader[]::new);
   }
 
+  /** Keeps every value as text, with intervals in ISO 8601. */
+  RowDecoder(List<PgType> types) {
+    readers = types.stream().map(IsoIntervals::reader).toArray(ValueReader[]::new);
+  }
+
   private static ValueReader reader(PgType type, ValueFormat format, Connections connections) {
     if (format.customTypes() || !ZonedText.appliesTo(type)) {
       return ValueReader.of(type, format);

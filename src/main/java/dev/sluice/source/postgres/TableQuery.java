@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.sluice.plan.TableName;
 import dev.sluice.source.ReadFilter;
+import dev.sluice.source.RowOrder;
 import dev.sluice.source.SourceRow;
 import java.util.Arrays;
 import java.util.List;
@@ -23,6 +24,11 @@ final class TableQuery {
 
   TableQuery(LockedTable table, ReadFilter filter) {
     this.table = table;
+    if (filter.isForShape()) {
+      table
+          .session()
+          .execute("SET LOCAL IntervalStyle = iso_8601; SET LOCAL DateStyle = 'ISO, DMY'");
+    }
     predicate =
         Conditions.and(
             List.of(
@@ -50,6 +56,25 @@ final class TableQuery {
     String query =
         "SELECT %s FROM %s WHERE %s AND coalesce(%s, false)"
             .formatted(selectList, table.from(heap), place, predicate);
+    return copy(query, rows);
+  }
+
+  /** Reads the wanted rows in one statement, which the planner may answer as it likes. */
+  void copyInOrder(RowOrder order, Consumer<SourceRow> rows) {
+    copy(
+        "SELECT %s FROM %s%s WHERE %s %s LIMIT %s OFFSET %s"
+            .formatted(
+                selectList,
+                table.isPartitioned() ? "" : "ONLY ",
+                table.shape().name(),
+                predicate,
+                order.orderBy() == null ? "" : "ORDER BY " + order.orderBy(),
+                order.limit() == null ? "ALL" : order.limit(),
+                order.offset()),
+        rows);
+  }
+
+  private long copy(String query, Consumer<SourceRow> rows) {
     return table
         .session()
         .copy(query, line -> rows.accept(CopyLine.parse(line, columns, unreadRow)));

@@ -36,7 +36,7 @@ interface ValueReader {
       case TIMESTAMP -> times::timestamp;
       case TIMESTAMPTZ -> times::timestampInUtc;
       case LSN -> ValueReader::paddedLsn;
-      case JSON, OTHER -> Value.Text::new;
+      case JSON, INTERVAL, OTHER -> Value.Text::new;
     };
   }
 

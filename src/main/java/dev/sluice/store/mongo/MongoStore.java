@@ -7,6 +7,7 @@ import dev.sluice.store.LeaderReport;
 import dev.sluice.store.LogCleaner;
 import dev.sluice.store.LogWriter;
 import dev.sluice.store.Progress;
+import dev.sluice.store.RequestQueue;
 import dev.sluice.store.Store;
 import dev.sluice.store.StoreKey;
 import dev.sluice.store.StoreListener;
@@ -37,6 +38,7 @@ final class MongoStore implements Store {
   private final Documents documents;
   private final Plans plans;
   private final WriteCheckpointRequests writeCheckpoints;
+  private final RequestQueue requests;
   private final Lease lease;
   private final Notifications notifications;
   private @Nullable MongoWriter writer;
@@ -48,6 +50,7 @@ final class MongoStore implements Store {
     log = new LogQueries(reads);
     documents = new Documents(reads, template);
     plans = new Plans(reads, template);
+    requests = new MongoRequests(reads, listeners);
     writeCheckpoints = new MongoWriteCheckpoints(reads, listeners);
     control = reads.anotherPool("control", CONTROL_CONNECTIONS, Database.SHORT_TIMEOUT);
     lease = new Lease(control);
@@ -123,6 +126,11 @@ final class MongoStore implements Store {
   @Override
   public WriteCheckpointRequests writeCheckpoints() {
     return writeCheckpoints;
+  }
+
+  @Override
+  public RequestQueue requests() {
+    return requests;
   }
 
   @Override

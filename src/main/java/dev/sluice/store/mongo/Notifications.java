@@ -45,6 +45,7 @@ final class Notifications implements AutoCloseable {
                         insertInto(Table.CHUNKS),
                         eq("fullDocument." + MongoCleaner.REPLACEMENT, true)),
                     insertInto(Table.PLANS),
+                    and(eq("ns.coll", Table.REQUESTS.collection), ne("operationType", "delete")),
                     eq("ns.coll", Table.WRITE_CHECKPOINTS.collection))),
             Aggregates.project(Projections.include("ns", "documentKey", "clusterTime")));
     // Interrupting a virtual thread ends its wait on a socket, which is how close() stops it.
@@ -90,6 +91,7 @@ final class Notifications implements AutoCloseable {
       listener.committedElsewhere();
       listener.planSaved();
       listener.writeCheckpointRequested();
+      listener.requestQueued();
       while (!closed && events.getServerCursor() != null) {
         Set<String> changed = new HashSet<>();
         do {
@@ -116,6 +118,9 @@ final class Notifications implements AutoCloseable {
   private void deliver(Set<String> changed) {
     if (changed.contains(Table.COMMITS.collection)) {
       listener.committedElsewhere();
+    }
+    if (changed.contains(Table.REQUESTS.collection)) {
+      listener.requestQueued();
     }
     if (changed.contains(Table.PLANS.collection)) {
       listener.planSaved();

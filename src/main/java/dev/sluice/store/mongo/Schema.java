@@ -133,6 +133,7 @@ final class Schema {
     index(Table.CHUNKS, "headers", new Index(), Records.HEADER);
     index(Table.LOOKUPS, "entries", new Index(), List.of(KEY, Records.FROM_OP));
     index(Table.LOOKUPS, "ended", new Index().sparse(), List.of(Records.TO_OP));
+    index(Table.REQUESTS, "oldest", new Index(), List.of(MongoRequests.MADE_AT));
     index(Table.ROW_STATES, "rows", new Index(), List.of(KEY));
     index(
         Table.WRITE_CHECKPOINTS,

@@ -13,6 +13,7 @@ enum Table {
   DOCUMENTS("sluice_documents"),
   PLANS("sluice_plans"),
   WRITE_CHECKPOINTS("sluice_write_checkpoints"),
+  REQUESTS("sluice_requests"),
   /** For each long value that was committed, the record that it was written for. */
   SPLIT_VALUES("sluice_split_values"),
   PIECES("sluice_pieces");

@@ -25,6 +25,9 @@ final class Notifications implements AutoCloseable {
   /** The payload is the id of the process that took the request. */
   static final String WRITE_CHECKPOINTS = "sluice_write_checkpoints";
 
+  /** The payload is the id of the process that made the request. */
+  static final String REQUESTS = "sluice_requests";
+
   /** The payload is the bucket's key, in hex. */
   static final String COMPACTIONS = "sluice_compactions";
 
@@ -68,11 +71,13 @@ final class Notifications implements AutoCloseable {
   private void listen(Connection connection) throws SQLException {
     try (Statement statement = connection.createStatement()) {
       statement.execute(
-          "LISTEN " + String.join("; LISTEN ", COMMITS, PLANS, WRITE_CHECKPOINTS, COMPACTIONS));
+          "LISTEN "
+              + String.join("; LISTEN ", COMMITS, PLANS, WRITE_CHECKPOINTS, REQUESTS, COMPACTIONS));
       failing = false;
       listener.committedElsewhere();
       listener.planSaved();
       listener.writeCheckpointRequested();
+      listener.requestQueued();
       PGConnection postgres = connection.unwrap(PGConnection.class);
       while (!closed) {
         PGNotification[] received = postgres.getNotifications(PING_AFTER_MILLIS);
@@ -96,6 +101,9 @@ final class Notifications implements AutoCloseable {
     }
     if (channels.contains(COMMITS)) {
       listener.committedElsewhere();
+    }
+    if (channels.contains(REQUESTS)) {
+      listener.requestQueued();
     }
     if (channels.contains(PLANS)) {
       listener.planSaved();

@@ -8,6 +8,7 @@ import dev.sluice.store.LeaderReport;
 import dev.sluice.store.LogCleaner;
 import dev.sluice.store.LogWriter;
 import dev.sluice.store.Progress;
+import dev.sluice.store.RequestQueue;
 import dev.sluice.store.Store;
 import dev.sluice.store.StoreKey;
 import dev.sluice.store.StoreListener;
@@ -38,6 +39,7 @@ public final class PostgresStore implements Store {
   private final LogQueries log;
   private final Plans plans;
   private final WriteCheckpointRequests writeCheckpoints;
+  private final RequestQueue requests;
   private final String installationId;
   private final Lease lease;
   private final Notifications notifications;
@@ -49,6 +51,7 @@ public final class PostgresStore implements Store {
     var jdbc = new JdbcTemplate(readPool);
     log = new LogQueries(jdbc);
     plans = new Plans(jdbc);
+    requests = new PostgresRequests(jdbc, processId, listeners);
     writeCheckpoints = new PostgresWriteCheckpoints(jdbc, processId, listeners);
     try {
       installationId = log.installationId();
@@ -133,6 +136,11 @@ public final class PostgresStore implements Store {
   @Override
   public WriteCheckpointRequests writeCheckpoints() {
     return writeCheckpoints;
+  }
+
+  @Override
+  public RequestQueue requests() {
+    return requests;
   }
 
   @Override

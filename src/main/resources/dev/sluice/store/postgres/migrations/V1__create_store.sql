@@ -113,3 +113,10 @@ CREATE TABLE write_checkpoints (
 );
 CREATE INDEX pending_write_checkpoints ON write_checkpoints (pending_since)
 WHERE pending_since IS NOT NULL;
+
+-- Whoever waits for a request repeats it, so a crash may empty this table.
+CREATE UNLOGGED TABLE requests (
+  made_at timestamptz NOT NULL DEFAULT clock_timestamp(),
+  name text COLLATE "C" PRIMARY KEY,
+  body bytea NOT NULL
+);
