@@ -8,6 +8,7 @@ import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.net.URI;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
@@ -64,6 +65,20 @@ public final class FaultProxy implements AutoCloseable {
     links.forEach(link -> link.isSwallowing = true);
   }
 
+  /**
+   * During a stall, closes the open connections at the client's end alone. What the client had sent
+   * reaches the server when the result is run, like a packet that was long on its way.
+   */
+  public Runnable strand() {
+    var arrival = new CountDownLatch(1);
+    for (Link link : List.copyOf(links)) {
+      links.remove(link);
+      link.arrival = arrival;
+      closeQuietly(link.near);
+    }
+    return arrival::countDown;
+  }
+
   /** Closes each new connection at once, until {@link #resume}. Open ones go on. */
   public void refuse() {
     isRefusing = true;
@@ -107,6 +122,7 @@ public final class FaultProxy implements AutoCloseable {
     private final Socket far = new Socket();
     private final AtomicInteger openEnds = new AtomicInteger(2);
     private volatile boolean isSwallowing;
+    private volatile CountDownLatch arrival = new CountDownLatch(0);
 
     Link(Socket near) {
       this.near = near;
@@ -135,6 +151,7 @@ public final class FaultProxy implements AutoCloseable {
         do {
           length = from.getInputStream().read(buffer);
           stall.await();
+          arrival.await();
           if (length > 0 && !isSwallowing) {
             to.getOutputStream().write(buffer, 0, length);
           }

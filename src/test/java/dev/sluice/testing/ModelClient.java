@@ -60,7 +60,11 @@ public final class ModelClient implements AutoCloseable {
 
   /** Takes turns between the processes, as behind a load balancer. */
   public ModelClient or(SluiceProcess other) {
-    urls.add(other.url());
+    return or(other.url());
+  }
+
+  public ModelClient or(String url) {
+    urls.add(url);
     return this;
   }
 

@@ -16,9 +16,14 @@ public enum StoreKind {
 
   public TestStorage newStorage() {
     return switch (this) {
-      case POSTGRES -> new InPostgres(TestPostgres.shared().newDatabase());
+      case POSTGRES -> in(TestPostgres.shared().newDatabase());
       case MONGODB -> new InMongo(TestMongo.shared().newDatabase());
     };
+  }
+
+  /** A Postgres store in this empty database. */
+  public static TestStorage in(TestDatabase database) {
+    return new InPostgres(database);
   }
 
   private record InPostgres(TestDatabase database) implements TestStorage {

@@ -1,0 +1,125 @@
+package dev.sluice.oracle;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.sluice.replication.ManualCompaction;
+import dev.sluice.store.BehindHorizonException;
+import dev.sluice.store.Store;
+import dev.sluice.store.StoreKey;
+import dev.sluice.store.StoreUnavailableException;
+import dev.sluice.testing.SluiceProcess;
+import dev.sluice.testing.StoreKind;
+import dev.sluice.testing.TestDatabase;
+import dev.sluice.testing.TestPostgres;
+import dev.sluice.testing.TestStorage;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.springframework.dao.DataAccessException;
+
+/** A source, a store and two Sluice processes, all of one run's own. */
+final class Installation implements AutoCloseable {
+  private static final Map<String, String> SETTINGS =
+      Map.of("autovacuum_naptime", "3s", "shared_buffers", "32MB", "jit", "off");
+  private static final String SLOT = "SELECT %s FROM pg_replication_slots WHERE NOT temporary";
+
+  final TestDatabase source;
+  final List<Node> nodes;
+  private final TestPostgres sourceServer = TestPostgres.startOwn(SETTINGS);
+
+  /** Null for MongoDB, whose one server all tests share. */
+  private final TestPostgres storeServer;
+
+  private final TestStorage storage;
+  private final Store store;
+  private final Load load;
+
+  Installation(StoreKind kind) {
+    source = sourceServer.newDatabase();
+    storeServer = kind == StoreKind.POSTGRES ? TestPostgres.startOwn(SETTINGS) : null;
+    storage = storeServer == null ? kind.newStorage() : StoreKind.in(storeServer.newDatabase());
+    store = storage.open();
+    load = Load.on(kind);
+    nodes = Stream.generate(() -> new Node(source.uri(), storage.uri())).limit(2).toList();
+  }
+
+  List<String> urls() {
+    return nodes.stream().map(node -> node.clients.proxy().uri()).toList();
+  }
+
+  void restartSource() {
+    sourceServer.restart(SETTINGS);
+  }
+
+  boolean canRestartStore() {
+    return storeServer != null;
+  }
+
+  void restartStore() {
+    storeServer.restart(SETTINGS);
+  }
+
+  void dropSlot() {
+    SluiceProcess.eventually()
+        .ignoreExceptionsInstanceOf(DataAccessException.class)
+        .untilAsserted(() ->
+            source.execute(
+                SLOT.formatted("pg_terminate_backend(active_pid, 1000)")
+                    + ";"
+                    + SLOT.formatted("pg_drop_replication_slot(slot_name)")));
+  }
+
+  /** Does what the compact command does, without the cost of starting it. */
+  void compact(Dice dice) {
+    SluiceProcess.eventually()
+        .ignoreExceptionsMatching(e -> isOutage(e) || e instanceof BehindHorizonException)
+        .untilAsserted(() -> {
+          var compaction = new ManualCompaction(store);
+          List<StoreKey> buckets = store.cleaner().bucketsAfter(StoreKey.before(0), 1_000);
+          compaction.compact(
+              dice.shuffled(buckets).stream().limit(load.bucketsPerCompaction()).toList());
+          compaction.pruneLookups();
+        });
+  }
+
+  /**
+   * Clients would not show this fault: Sluice notices a slot that is ahead of the store, and reads
+   * every table again.
+   */
+  void assertSlotIsNotAheadOfStore() {
+    try {
+      List<Long> confirmed =
+          source
+              .jdbc()
+              .sql(SLOT.formatted("coalesce(confirmed_flush_lsn - '0/0', 0)"))
+              .query(Long.class)
+              .list();
+      long stored = store.progress().position();
+      if (stored != 0) {
+        assertThat(confirmed)
+            .as("the slot's position, which must not be ahead of the store's %d", stored)
+            .allMatch(position -> position <= stored);
+      }
+    } catch (RuntimeException e) {
+      if (!isOutage(e)) {
+        throw e;
+      }
+    }
+  }
+
+  private static boolean isOutage(Throwable e) {
+    return e instanceof DataAccessException || e instanceof StoreUnavailableException;
+  }
+
+  @Override
+  public void close() {
+    nodes.forEach(Node::close);
+    store.close();
+    sourceServer.close();
+    if (storeServer == null) {
+      storage.close();
+    } else {
+      storeServer.close();
+    }
+  }
+}

@@ -1,0 +1,52 @@
+package dev.sluice.oracle;
+
+import java.util.List;
+import java.util.Map;
+import org.springframework.jdbc.core.JdbcTemplate;
+
+/** Random DDL. The change stream shows none of it until the table is next written. */
+final class SchemaChanges {
+  private SchemaChanges() {}
+
+  /** Makes one change that alters the table's columns or replaces the table. */
+  static void alter(JdbcTemplate jdbc, Table table, Dice dice) {
+    String name = table.qualifiedName();
+    String column = Table.EXTRA + dice.below(1_000_000);
+    int kind = dice.below(5);
+    if (kind == 0 || !exists(jdbc, table)) {
+      jdbc.execute("DROP TABLE IF EXISTS " + name + "; " + table.create());
+      return;
+    }
+    List<Map<String, Object>> extras =
+        jdbc.queryForList(
+            """
+            SELECT attname, atttypid = 'int'::regtype AS is_integer FROM pg_attribute
+            WHERE attrelid = ?::regclass AND starts_with(attname, ?)
+            """,
+            name,
+            Table.EXTRA);
+    String change;
+    if (extras.isEmpty()) {
+      change = "ADD %s int DEFAULT %s".formatted(column, kind == 1 ? "(random() * 99)::int" : "7");
+    } else {
+      Object extra = extras.getFirst().get("attname");
+      if (kind == 1) {
+        change = "RENAME %s TO %s".formatted(extra, column);
+      } else if (kind == 2 && (boolean) extras.getFirst().get("is_integer")) {
+        change = "ALTER %1$s TYPE text USING 'was ' || %1$s".formatted(extra);
+      } else {
+        change = "DROP " + extra;
+      }
+    }
+    jdbc.execute("ALTER TABLE " + name + " " + change);
+  }
+
+  static void changeIdentity(JdbcTemplate jdbc, Table table, Dice dice) {
+    jdbc.execute("ALTER TABLE " + table.qualifiedName() + " " + table.identity(dice.oneIn(2)));
+  }
+
+  static boolean exists(JdbcTemplate jdbc, Table table) {
+    return jdbc.queryForObject(
+        "SELECT to_regclass(?) IS NOT NULL", Boolean.class, table.qualifiedName());
+  }
+}
