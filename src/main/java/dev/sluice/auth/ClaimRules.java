@@ -1,6 +1,10 @@
 package dev.sluice.auth;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.sluice.auth.TokenException.Reason;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -21,16 +25,28 @@ record ClaimRules(List<String> audiences, String audienceAdvice, Duration maxLif
   /** Keeps a number such as 1e999999999 from being written out. */
   private static final int MAX_SCALE = 100;
 
+  /** Of a repeated name these rules would read the last value, and a sync config the first. */
   private static final ObjectReader CLAIMS =
-      JsonMapper.shared().reader(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS);
+      JsonMapper.shared()
+          .reader(
+              DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS,
+              DeserializationFeature.FAIL_ON_READING_DUP_TREE_KEY);
 
-  ClientToken accept(String claimsJson) {
+  /** Text that is not Unicode is refused: mending it would give different users one id. */
+  ClientToken accept(byte[] payload) {
     try {
+      String claimsJson = UTF_8.newDecoder().decode(ByteBuffer.wrap(payload)).toString();
       JsonNode claims = CLAIMS.readTree(claimsJson);
       if (!claims.isObject()) {
         throw TokenException.malformed();
       }
+      if (!UTF_8.newEncoder().canEncode(claims.toString())) {
+        throw TokenException.invalid(
+            "A claim holds half of a surrogate pair, which is not a character.");
+      }
       return new ClientToken(userId(claims), claimsJson, checkClaims(claims));
+    } catch (CharacterCodingException _) {
+      throw TokenException.invalid("JWT payload is not UTF-8.");
     } catch (JacksonException | NumberFormatException _) {
       throw TokenException.malformed();
     }

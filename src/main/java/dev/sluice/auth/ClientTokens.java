@@ -45,7 +45,7 @@ public final class ClientTokens {
           "Authentication required. Send the header \"Authorization: Token <JWT>\".");
     }
     JWSObject token = parse(text);
-    return signer(token).rules().accept(token.getPayload().toString());
+    return signer(token).rules().accept(token.getPayload().toBytes());
   }
 
   private static JWSObject parse(String text) {

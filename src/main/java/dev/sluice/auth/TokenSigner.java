@@ -1,5 +1,7 @@
 package dev.sluice.auth;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.nimbusds.jose.util.JSONObjectUtils;
 import java.time.Duration;
 import java.time.Instant;
@@ -45,7 +47,7 @@ public final class TokenSigner {
     claims.put("iat", now);
     claims.put("exp", now + lifetime.toSeconds());
     claims.putAll(furtherClaims);
-    rules.accept(JSONObjectUtils.toJSONString(claims));
+    rules.accept(JSONObjectUtils.toJSONString(claims).getBytes(UTF_8));
     return key.sign(claims);
   }
 }

@@ -1,6 +1,9 @@
 package dev.sluice.store;
 
+import com.github.luben.zstd.Zstd;
 import com.github.luben.zstd.ZstdDecompressCtx;
+import com.github.luben.zstd.ZstdException;
+import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 
@@ -13,8 +16,10 @@ public final class ChunkReader {
   private static final Recycler<ZstdDecompressCtx> DECOMPRESSORS =
       new Recycler<>(ZstdDecompressCtx::new, ZstdDecompressCtx::close);
 
+  private final ChunkHeader header;
   private final ByteBuffer directory;
   private final byte[] text;
+  private final int textEnd;
 
   private long op;
   private OpKind kind = OpKind.PUT;
@@ -31,27 +36,45 @@ public final class ChunkReader {
    * @throws DamagedChunkException if the body is not as it was written
    */
   public ChunkReader(Chunk chunk) {
+    header = chunk.header();
     byte[] body = chunk.body();
     var in = ByteBuffer.wrap(body);
     int sealAt = body.length - ChunkFormat.SEAL_BYTES;
     if (sealAt < ChunkFormat.PREFIX_BYTES || in.getInt(sealAt) != ChunkFormat.seal(body)) {
-      throw new DamagedChunkException(
-          chunk.header(),
-          "they are damaged. Restore the storage database, or empty it to replicate afresh.");
+      throw damaged();
     }
     byte format = in.get();
     if (format != ChunkFormat.PLAIN && format != ChunkFormat.ZSTD) {
       throw new DamagedChunkException(
-          chunk.header(), "they have format " + format + ", which needs a newer Sluice.");
+          header, "they have format " + format + ", which needs a newer Sluice.");
     }
     int textAt = ChunkFormat.PREFIX_BYTES + in.getInt();
     int textBytes = in.getInt();
+    if (textAt < ChunkFormat.PREFIX_BYTES || textAt > sealAt) {
+      throw damaged();
+    }
     directory = in.limit(textAt);
     if (format == ChunkFormat.PLAIN) {
       text = body;
       dataEnd = textAt;
+      textEnd = sealAt;
     } else {
-      text = DECOMPRESSORS.use(zstd -> zstd.decompress(body, textAt, sealAt - textAt, textBytes));
+      text = decompress(body, textAt, sealAt - textAt, textBytes);
+      textEnd = text.length;
+    }
+  }
+
+  private byte[] decompress(byte[] body, int offset, int length, int textBytes) {
+    // Two sizes must agree before that much is allocated.
+    if (length == 0
+        || textBytes <= 0
+        || Zstd.getFrameContentSize(body, offset, length) != textBytes) {
+      throw damaged();
+    }
+    try {
+      return DECOMPRESSORS.use(zstd -> zstd.decompress(body, offset, length, textBytes));
+    } catch (ZstdException _) {
+      throw damaged();
     }
   }
 
@@ -59,15 +82,31 @@ public final class ChunkReader {
     if (!directory.hasRemaining()) {
       return false;
     }
-    op += Varint.get(directory);
-    kind = KINDS[directory.get()];
-    subkey = directory.getLong();
-    typeOffset = dataEnd;
-    idOffset = typeOffset + Varint.getInt(directory);
-    dataOffset = idOffset + Varint.getInt(directory);
-    dataEnd = dataOffset + Varint.getInt(directory);
-    checksum = directory.getInt();
-    return true;
+    try {
+      op += Varint.get(directory);
+      kind = KINDS[directory.get()];
+      subkey = directory.getLong();
+      typeOffset = dataEnd;
+      idOffset = endOfPart(typeOffset);
+      dataOffset = endOfPart(idOffset);
+      dataEnd = endOfPart(dataOffset);
+      checksum = directory.getInt();
+      return true;
+    } catch (BufferUnderflowException | IndexOutOfBoundsException _) {
+      throw damaged();
+    }
+  }
+
+  private int endOfPart(int start) {
+    long length = Varint.get(directory);
+    if (length < 0 || length > textEnd - start) {
+      throw damaged();
+    }
+    return start + (int) length;
+  }
+
+  private DamagedChunkException damaged() {
+    return new DamagedChunkException(header, "they are damaged. " + DamagedChunkException.REMEDY);
   }
 
   public long op() {

@@ -1,5 +1,6 @@
 package dev.sluice.store;
 
+import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -34,6 +35,22 @@ public final class CommitCodec {
 
   public static Commit decode(byte[] bytes) {
     var in = ByteBuffer.wrap(bytes);
+    try {
+      Commit commit = getCommit(in);
+      if (in.hasRemaining()) {
+        throw damaged();
+      }
+      return commit;
+    } catch (BufferUnderflowException | ArithmeticException _) {
+      throw damaged();
+    }
+  }
+
+  private static IllegalStateException damaged() {
+    return new IllegalStateException("A stored commit is damaged. " + DamagedChunkException.REMEDY);
+  }
+
+  private static Commit getCommit(ByteBuffer in) {
     byte format = in.get();
     if (format != FORMAT) {
       throw new IllegalStateException(
@@ -95,7 +112,11 @@ public final class CommitCodec {
   }
 
   private static StoreKey getKey(ByteBuffer in) {
-    byte[] bytes = new byte[Varint.getInt(in)];
+    int length = Varint.getInt(in);
+    if (length <= Integer.BYTES || length > in.remaining()) {
+      throw damaged();
+    }
+    byte[] bytes = new byte[length];
     in.get(bytes);
     return new StoreKey(bytes);
   }

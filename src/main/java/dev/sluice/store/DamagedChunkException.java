@@ -2,6 +2,8 @@ package dev.sluice.store;
 
 /** A stored chunk cannot be read. */
 public final class DamagedChunkException extends RuntimeException {
+  static final String REMEDY = "Restore the storage database, or empty it to replicate afresh.";
+
   DamagedChunkException(ChunkHeader header, String cause) {
     super(
         "The stored operations %d to %d of bucket family %d cannot be read: %s"

@@ -1,8 +1,10 @@
 package dev.sluice.auth;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import com.nimbusds.jose.jwk.Curve;
@@ -15,6 +17,7 @@ import java.security.KeyPairGenerator;
 import java.security.Signature;
 import java.security.interfaces.ECPublicKey;
 import java.security.interfaces.RSAPublicKey;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
@@ -41,6 +44,7 @@ class ClientTokensTest {
   @ValueSource(
       strings = {
         CLAIMS,
+        "{'sub':'\\ud83d\\ude00','aud':'app','iat':@0,'exp':@600}",
         "{'sub':7,'aud':['other','app'],'iat':@0,'exp':@86400}",
         "{'sub':'ann','aud':'app','iat':@-600,'exp':@-30}",
         "{'sub':'ann','aud':'app','iat':@30,'nbf':@30,'exp':@600.5}",
@@ -87,6 +91,9 @@ class ClientTokensTest {
           {'sub':'a','aud':'app','iat':@0,'exp':'soon'}               | PSYNC_S2101 | "exp"
           {'sub':'a','aud':'app','iat':@0,'exp':@600,'nbf':@300}      | PSYNC_S2101 | "nbf"
           {'sub':'a','aud':'app','iat':@0,'exp':@600,'parameters':[]} | PSYNC_S2101 | parameters
+          {'sub':'a\\ud800','aud':'app','iat':@0,'exp':@600}          | PSYNC_S2101 | surrogate
+          {'sub':'a','aud':'app','iat':@0,'exp':@600,'o':['\\udc00']} | PSYNC_S2101 | surrogate
+          {'sub':'a','sub':'b','aud':'app','iat':@0,'exp':@600}       | PSYNC_S2101 | well-formed
           ['sub']                                                     | PSYNC_S2101 | well-formed
           {'sub':                                                     | PSYNC_S2101 | well-formed
           {'sub':'a','aud':'app','iat':@-600,'exp':@-61}              | PSYNC_S2103 | expired
@@ -117,6 +124,15 @@ class ClientTokensTest {
           """)
   void refusesHeaders(String header, String mac, String named) throws Exception {
     assertRefused(tokens, hmac(header, CLAIMS, mac, SECRET), "PSYNC_S2101", named);
+  }
+
+  @Test
+  void refusesClaimsThatAreNotUtf8() {
+    var rules = new ClaimRules(List.of("app"), "", Duration.ofDays(1));
+
+    assertThatThrownBy(() -> rules.accept("{\"sub\":\"José\"}".getBytes(ISO_8859_1)))
+        .isInstanceOf(TokenException.class)
+        .hasMessageContaining("UTF-8");
   }
 
   @ParameterizedTest

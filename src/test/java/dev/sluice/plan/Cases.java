@@ -22,13 +22,7 @@ final class Cases {
 
   /** One test for each line of the file. */
   static Stream<DynamicTest> each(String file, Consumer<JsonNode> check) throws IOException {
-    List<JsonNode> cases =
-        Files.readAllLines(Path.of("src/test/resources/conformance", file)).stream()
-            .filter(line -> !line.isBlank())
-            .map(JsonMapper.shared()::readTree)
-            .toList();
-    assertThat(cases).isNotEmpty();
-    return cases.stream()
+    return read(file).stream()
         .map(one ->
             DynamicTest.dynamicTest(
                 one.path("feature").asString() + " " + one.path("id").asString(),
@@ -74,5 +68,15 @@ final class Cases {
           .as(context)
           .anyMatch(found -> found.fatal() == fatal && found.line() >= from && found.line() <= to);
     }
+  }
+
+  static List<JsonNode> read(String file) throws IOException {
+    List<JsonNode> cases =
+        Files.readAllLines(Path.of("src/test/resources/conformance", file)).stream()
+            .filter(line -> !line.isBlank())
+            .map(JsonMapper.shared()::readTree)
+            .toList();
+    assertThat(cases).isNotEmpty();
+    return cases;
   }
 }

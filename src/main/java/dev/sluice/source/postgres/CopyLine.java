@@ -1,5 +1,6 @@
 package dev.sluice.source.postgres;
 
+import dev.sluice.source.SourceException;
 import dev.sluice.source.SourceRow;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
@@ -23,18 +24,30 @@ final class CopyLine {
   static SourceRow parse(byte[] line, int[] columns, int[] template) {
     int[] slices = template.clone();
     int end = line.length - 1;
+    if (end < 0 || line[end] != '\n') {
+      throw malformed();
+    }
     int at = 0;
     for (int column : columns) {
+      if (at > end) {
+        throw malformed();
+      }
       int start = at;
       at = nextSpecial(line, at, end);
       int length = at - start;
       if (line[at] == '\\' && line[at + 1] == 'N') {
         length = SourceRow.NULL;
         at += 2;
+        if (at < end && line[at] != '\t') {
+          throw malformed();
+        }
       }
       while (line[at] == '\\') {
         line[start + length++] = unescape(line[at + 1]);
         int plain = at + 2;
+        if (plain > end) {
+          throw malformed();
+        }
         at = nextSpecial(line, plain, end);
         System.arraycopy(line, plain, line, start + length, at - plain);
         length += at - plain;
@@ -43,7 +56,15 @@ final class CopyLine {
       slices[2 * column + 1] = length;
       at++;
     }
+    // A line of no values still has its line feed.
+    if (Math.max(at, 1) != line.length) {
+      throw malformed();
+    }
     return new SourceRow(line, slices);
+  }
+
+  private static SourceException malformed() {
+    return new SourceException("COPY sent a line that does not hold the columns asked for.", null);
   }
 
   /** Finds the next tab or backslash, eight bytes at a time. */

@@ -96,7 +96,7 @@ final class Literal {
     return new Value.Text(plain, 0, length);
   }
 
-  private static EvaluationException mismatch() {
+  static EvaluationException mismatch() {
     return new EvaluationException("a value does not fit its type, which may have been altered.");
   }
 }

@@ -17,6 +17,9 @@ final class NestedJson {
   private static final byte[] UPPER_EXCLUSIVE = key("upper_exclusive");
   private static final long NOT_AN_INDEX = 0xffff_ffffL;
 
+  /** Postgres allows no more. */
+  private static final int MAX_DIMENSIONS = 6;
+
   private interface Part {
     void write(Value.Text text, JsonWriter out);
 
@@ -69,18 +72,22 @@ final class NestedJson {
       while (in.peek() != '{') {
         in.next();
       }
-      writeDimension(in, element, delimiter, out);
+      writeDimension(in, element, delimiter, 1, out);
     };
   }
 
-  private static void writeDimension(Literal in, Part element, char delimiter, JsonWriter out) {
+  private static void writeDimension(
+      Literal in, Part element, char delimiter, int dimension, JsonWriter out) {
+    if (dimension > MAX_DIMENSIONS) {
+      throw Literal.mismatch();
+    }
     writeList(
         in,
         delimiter,
         out,
         () -> {
           if (in.peek() == '{') {
-            writeDimension(in, element, delimiter, out);
+            writeDimension(in, element, delimiter, dimension + 1, out);
           } else {
             element.writeOrNull(in.element(delimiter), out);
           }

@@ -7,6 +7,7 @@ import dev.sluice.source.SourceException;
 import dev.sluice.source.SourceRow;
 import dev.sluice.source.StreamEvent;
 import dev.sluice.source.TableShape;
+import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -27,6 +28,14 @@ final class PgOutput {
 
   /** The message's event, or null for a message that has none. */
   @Nullable StreamEvent parse(ByteBuffer in) {
+    try {
+      return event(in);
+    } catch (BufferUnderflowException | IndexOutOfBoundsException _) {
+      throw cutShort();
+    }
+  }
+
+  private @Nullable StreamEvent event(ByteBuffer in) {
     byte kind = in.get();
     return switch (kind) {
       case 'B' -> begin(in);
@@ -70,7 +79,10 @@ final class PgOutput {
     Relation relation = relation(in.getInt());
     TableShape table = relation.shape();
     byte part = in.get();
-    SourceRow first = row(in, part == 'K' ? relation.identity() : null);
+    if ((kind == 'I' ? "N" : kind == 'D' ? "KO" : "KON").indexOf(part) < 0) {
+      throw unexpected("a row of kind " + part);
+    }
+    SourceRow first = row(in, table, part == 'K' ? relation.identity() : null);
     if (kind == 'D') {
       return new StreamEvent.RowChange(table, first, null);
     }
@@ -78,7 +90,7 @@ final class PgOutput {
       return new StreamEvent.RowChange(table, kind == 'U' ? first : null, first);
     }
     in.get(); // 'N'
-    SourceRow after = row(in, null);
+    SourceRow after = row(in, table, null);
     return new StreamEvent.RowChange(
         table, first, canComplete(after, first) ? after.completedFrom(first) : after);
   }
@@ -93,14 +105,18 @@ final class PgOutput {
   }
 
   /** In an old key, the columns outside {@code keyOnly} come as NULL but are really unknown. */
-  private static SourceRow row(ByteBuffer in, @Nullable BitSet keyOnly) {
+  private static SourceRow row(ByteBuffer in, TableShape table, @Nullable BitSet keyOnly) {
     int count = in.getShort();
+    if (count != table.columns().size()) {
+      throw unexpected(
+          "a row of " + count + " values for a table of " + table.columns().size() + " columns");
+    }
     int[] slices = new int[2 * count];
     for (int column = 0; column < count; column++) {
       byte kind = in.get();
       int length =
           switch (kind) {
-            case 't' -> in.getInt();
+            case 't' -> valueLength(in);
             case 'n' -> keyOnly == null || keyOnly.get(column) ? SourceRow.NULL : SourceRow.OMITTED;
             case 'u' -> SourceRow.OMITTED;
             default -> throw unexpected("a value of kind " + kind);
@@ -112,6 +128,14 @@ final class PgOutput {
       }
     }
     return new SourceRow(in.array(), slices);
+  }
+
+  private static int valueLength(ByteBuffer in) {
+    int length = in.getInt();
+    if (length < 0 || length > in.remaining()) {
+      throw cutShort();
+    }
+    return length;
   }
 
   private StreamEvent truncate(ByteBuffer in) {
@@ -140,6 +164,10 @@ final class PgOutput {
     }
     in.position(end + 1);
     return new String(in.array(), in.arrayOffset() + start, end - start, UTF_8);
+  }
+
+  private static SourceException cutShort() {
+    return unexpected("a message that is cut short");
   }
 
   private static SourceException unexpected(String what) {

@@ -28,6 +28,7 @@ final class TimeText {
   }
 
   Value time(byte[] text, int offset, int length) {
+    requireClock(text, offset, length);
     return respell(text, offset, length, 0, false);
   }
 
@@ -44,9 +45,11 @@ final class TimeText {
       return respell(limit(text[offset]), 0, LATEST.length(), DATE_LENGTH + 1, hasZone);
     }
     int dateLength = DATE_LENGTH;
-    while (text[offset + dateLength] != ' ') {
+    while (dateLength < length && text[offset + dateLength] != ' ') {
       dateLength++;
     }
+    requireClock(
+        text, offset + dateLength + 1, length - dateLength - 1 - (hasZone ? UTC_OFFSET_LENGTH : 0));
     boolean isBeforeChrist = text[offset + length - 1] == 'C';
     if (isBeforeChrist || (hasZone && dateLength > DATE_LENGTH)) {
       return Value.NULL;
@@ -76,8 +79,14 @@ final class TimeText {
     return new Value.Text(out, 0, out.length);
   }
 
+  private static void requireClock(byte[] text, int offset, int length) {
+    if (length < CLOCK_LENGTH || text[offset + 2] != ':' || text[offset + 5] != ':') {
+      throw Literal.mismatch();
+    }
+  }
+
   private static boolean isInfinite(byte[] text, int offset, int length) {
-    return text[offset + length - 1] == 'y';
+    return length > 0 && text[offset + length - 1] == 'y';
   }
 
   private static byte[] limit(byte sign) {

@@ -5,6 +5,7 @@ import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeParseException;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 
@@ -48,8 +49,14 @@ record ZonedText(ZoneId zone) implements ValueReader {
 
   @Override
   public Value read(byte[] text, int offset, int length) {
-    return Value.Text.of(
-        INSTANT.matcher(new Value.Text(text, offset, length).toString()).replaceAll(this::inZone));
+    try {
+      return Value.Text.of(
+          INSTANT
+              .matcher(new Value.Text(text, offset, length).toString())
+              .replaceAll(this::inZone));
+    } catch (DateTimeParseException _) {
+      throw Literal.mismatch();
+    }
   }
 
   private String inZone(MatchResult instant) {
