@@ -20,11 +20,13 @@ final class Analyzer {
       "A clause cannot read the clock, because a row is judged only when it changes. Pass the time as a parameter.";
 
   private static final int QUOTED_LENGTH = 120;
+  private static final int MAX_ARRAYS_PRINTED = 4;
 
   private final List<TypedColumn> columns;
   private final Set<String> used = new TreeSet<>();
   private final Collations collations;
   private final Comparisons comparisons;
+  private int arraysPrinted;
 
   /** With {@code postgresOnly}, what only Postgres could evaluate is allowed. */
   Analyzer(List<TypedColumn> columns, boolean postgresOnly) {
@@ -90,7 +92,8 @@ final class Analyzer {
                   node.form() == Form.ALL,
                   term(operands.getFirst()),
                   term(operands.getLast())));
-      case CALL -> call(node.name(), terms(operands));
+      case CALL ->
+          node.name().equals("concat") ? concat(operands) : call(node.name(), terms(operands));
       case AT_TIME_ZONE -> TimeZones.at(term(operands.getFirst()), term(operands.getLast()));
       case CAST, ARRAY_CAST -> {
         Term cast =
@@ -176,7 +179,7 @@ final class Analyzer {
   /** A cast of ARRAY[...] goes to its items, which then need no type in common. */
   private Term cast(Node operand, Type type, boolean toArray) {
     if (!toArray || operand.form() != Form.ARRAY) {
-      return Conversions.explicit(term(operand), type, toArray);
+      return Conversions.explicit(toArray ? term(operand) : toBePrinted(operand), type, toArray);
     }
     var items = new ArrayList<Term>();
     for (Node item : operand.operands()) {
@@ -184,7 +187,7 @@ final class Analyzer {
       items.add(Conversions.explicit(term, type, term.isArray()));
     }
     return items.isEmpty()
-        ? new Term(type, true, new Expr.Literal(Value.Array.of(List.of())), null)
+        ? new Term(type, true, new Expr.Literal(ArrayValues.EMPTY), null)
         : ArrayCalls.construct(items);
   }
 
@@ -202,7 +205,7 @@ final class Analyzer {
             alike.getFirst().type(), alike.getFirst().isArray(), first, Term.collationOf(alike));
       }
       case "greatest", "least" -> comparisons.extreme(name, Conversions.unified(arguments));
-      case "concat" -> concat(arguments);
+
       case "lower", "upper" -> {
         Term text = Catalog.resolve(name, arguments).coerce(arguments).getFirst();
         yield collations.mapCase(text, name.equals("upper"), text.collation());
@@ -239,14 +242,23 @@ final class Analyzer {
   }
 
   /** Unlike a cast to text, this keeps the padding of char(n) and prints a boolean as t or f. */
-  private static Term concat(List<Term> arguments) {
+  private Term concat(List<Node> arguments) {
     if (arguments.isEmpty()) {
-      throw Catalog.unsupported("concat", arguments);
+      throw Catalog.unsupported("concat", List.of());
     }
-    return Term.result(
-        Type.TEXT,
-        false,
-        Term.routine("concat", false, Texts::concat),
-        arguments.stream().map(Conversions::printed).toList());
+    List<Term> texts = arguments.stream().map(this::toBePrinted).map(Conversions::printed).toList();
+    return Term.result(Type.TEXT, false, Term.routine("concat", false, Texts::concat), texts);
+  }
+
+  /** Printing an array can double its text, so doing it again and again would fill the memory. */
+  private Term toBePrinted(Node node) {
+    Term term = term(node);
+    if (term.isArray() && node.form() != Form.COLUMN && ++arraysPrinted > MAX_ARRAYS_PRINTED) {
+      throw new Refusal(
+          "The clause turns more than the limit of "
+              + MAX_ARRAYS_PRINTED
+              + " computed arrays into text.");
+    }
+    return term;
   }
 }

@@ -68,25 +68,22 @@ final class Comparisons {
     var together = new ArrayList<>(List.of(subject));
     items.stream().filter(Term::isConstant).forEach(together::add);
     Term common = together.size() > 2 ? Conversions.common(together) : null;
-    boolean listed = common != null && !common.isArray();
+    if (common == null || common.isArray()) {
+      return junction(
+          Operator.OR, items.stream().map(item -> compare("=", subject, item)).toList());
+    }
     var arms = new ArrayList<Expr>();
     var constants = new ArrayList<Value>();
     for (Term item : items) {
-      if (common != null && listed && item.isConstant()) {
+      if (item.isConstant()) {
         constants.add(
             ((Expr.Literal) Conversions.implicit(item, common.type(), false).expr()).value());
       } else {
         arms.add(compare("=", subject, item));
       }
     }
-    if (common != null && listed) {
-      arms.add(
-          quantified(
-              "=",
-              false,
-              subject,
-              new Term(common.type(), true, new Expr.Literal(Value.Array.of(constants)), null)));
-    }
+    var list = new Term(common.type(), true, new Expr.Literal(Value.Array.of(constants)), null);
+    arms.add(quantified("=", false, subject, list));
     return junction(Operator.OR, arms);
   }
 

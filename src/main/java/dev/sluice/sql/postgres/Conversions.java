@@ -117,12 +117,14 @@ final class Conversions {
     boolean takesThem =
         type == Type.NUMERIC
             ? modifiers.size() <= 2
-            : modifiers.size() == 1 && (type == Type.VARCHAR || type == Type.BPCHAR);
+            : modifiers.size() == 1
+                && (type == Type.VARCHAR || (type == Type.BPCHAR && !term.isArray()));
     if (!takesThem
         || size < 1
         || scale > size
         || (size > WhereClause.MAX_DIGITS && type != Type.VARCHAR)) {
-      throw new Refusal("A shape cannot cast to " + type + " with this length or precision.");
+      throw new Refusal(
+          "A shape cannot cast to " + term.typeName() + " with this length or precision.");
     }
     return term.map(
         type,
@@ -160,10 +162,7 @@ final class Conversions {
         continue;
       }
       if (type.isOpaque()
-          || (best != null
-              && !type.equals(best.type())
-              && !term.isArray()
-              && type.category != best.type().category)) {
+          || (best != null && !term.isArray() && type.category != best.type().category)) {
         return null;
       }
       if (best == null || (best.type().coercesTo(type) && !type.coercesTo(best.type()))) {

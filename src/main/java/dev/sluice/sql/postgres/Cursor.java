@@ -52,6 +52,16 @@ final class Cursor {
     return at > start;
   }
 
+  boolean afterBlank() {
+    return at > 0 && ValueText.isBlank(text.charAt(at - 1));
+  }
+
+  /** Whether the character comes before the next space. */
+  boolean wordHas(char wanted) {
+    int space = text.indexOf(' ', at);
+    return text.indexOf(wanted, at, space < 0 ? text.length() : space) >= 0;
+  }
+
   /** 1 or -1, or 0 if no sign comes next. */
   int sign() {
     return accept("-") ? -1 : accept("+") ? 1 : 0;

@@ -81,6 +81,11 @@ final class IntervalText {
         add(Unit.HOURS, sign * whole, 0);
         add(Unit.MICROSECONDS, sign * TimeText.pastTheHour(in), 0);
         in.require(seen.add(Unit.MINUTES) && seen.add(Unit.SECONDS) && seen.add(Unit.MILLISECONDS));
+      } else if (in.accept("-")) {
+        long month = in.digits(1, 2);
+        in.require(month < 12);
+        add(Unit.YEARS, sign * whole, 0);
+        add(Unit.MONTHS, sign * month, 0);
       } else {
         double fraction = in.fraction();
         in.skipBlanks();
@@ -88,7 +93,8 @@ final class IntervalText {
         // Postgres lets a time that comes earlier overwrite the hours that a fraction leaves.
         in.require(fraction == 0 || !seen.containsAll(Set.of(Unit.HOURS, Unit.MICROSECONDS)));
       }
-      in.require(in.skipBlanks() || in.atEnd());
+      in.skipBlanks();
+      in.require(in.atEnd() || in.afterBlank());
     } while (!in.atEnd() && !Character.isLetter(in.peek()));
     boolean ago = in.accept("ago");
     in.require(in.atEnd());
@@ -107,8 +113,8 @@ final class IntervalText {
       case "ms", "msec", "msecs", "millisecond", "milliseconds" -> Unit.MILLISECONDS;
       case "us", "usec", "usecs", "microsecond", "microseconds" -> Unit.MICROSECONDS;
       default -> {
-        in.require(word.isEmpty() && in.atEnd());
-        yield Unit.SECONDS;
+        in.require(word.isEmpty() && (in.atEnd() || in.wordHas(':')));
+        yield in.atEnd() ? Unit.SECONDS : Unit.DAYS;
       }
     };
   }

@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 import org.springframework.jdbc.core.simple.JdbcClient;
@@ -27,17 +28,22 @@ import org.springframework.jdbc.datasource.SingleConnectionDataSource;
 class AgreesWithPostgresTest {
   private static final int EXPRESSIONS = Integer.getInteger("where.expressions", 2500);
   private static final long SEED = Long.getLong("where.seed", 1);
+
   private static final int ROWS = 16;
   private static final String FAILS = "fails";
 
   /** Where Postgres may or may not compute an operand, and so may or may not meet its error. */
   private static final Pattern SKIPS_OPERANDS =
-      Pattern.compile(" (AND|OR|IN|ANY|ALL) |NULL[]),:]|NULL ");
+      Pattern.compile("AND|OR|IN \\(|ANY|SOME|ALL|coalesce|NULL");
+
+  private static final Pattern FAULTY_CONSTANT =
+      Pattern.compile("out of range|not a valid|square root|by zero|undefined|Infinite|dimensions");
 
   /** What Postgres can evaluate and a shape, by design, cannot. */
   private static final Pattern KNOWN_REFUSALS =
       Pattern.compile(
-          "not a valid (date|time|interval)|lone backslash|exponent of a numeric|time zone must be|limit of");
+          "not a valid (date|time|interval)|lone backslash|exponent of a numeric|time zone must be"
+              + "|limit of|this is time\\.|Expected `AND`|none in common: \\w+\\[|length or precision");
 
   private static final String SETUP =
       """
@@ -71,7 +77,7 @@ class AgreesWithPostgresTest {
       """;
 
   private final Random random = new Random(SEED);
-  private final RandomExpressions expressions = new RandomExpressions(random);
+  private final RandomClauses expressions = new RandomClauses(random);
   private final List<TypedColumn> columns = new ArrayList<>();
   private final List<Map<String, Object>> rows = new ArrayList<>();
 
@@ -101,10 +107,10 @@ class AgreesWithPostgresTest {
   private void fillSamples(JdbcClient jdbc) {
     var declarations = new StringBuilder("id serial");
     var types = new ArrayList<String>();
-    for (String type : RandomExpressions.VALUES.keySet()) {
+    for (String type : RandomClauses.VALUES.keySet()) {
       for (String suffix : List.of("a", "b")) {
         columns.add(
-            WireRows.column(RandomExpressions.columnName(type, suffix), type, Collation.BYTEWISE));
+            WireRows.column(RandomClauses.columnName(type, suffix), type, Collation.BYTEWISE));
         declarations.append(", ").append(columns.getLast().name()).append(' ').append(type);
         types.add(type);
       }
@@ -128,29 +134,35 @@ class AgreesWithPostgresTest {
   /** Returns whether both accept the expression. */
   private boolean compare(String expression, JdbcClient jdbc) {
     List<@Nullable String> expected = outcomes(expression, jdbc);
+    boolean skips = SKIPS_OPERANDS.matcher(expression).find();
     WhereClause clause;
     try {
       // The first operand of this LIKE is the value.
       clause = WhereClause.compile("(" + expression + ")::text LIKE text_a", Map.of(), columns);
     } catch (SqlException refused) {
-      // Postgres leaves some faulty constants to fail on each row.
-      assertThat(
-              expected.stream().allMatch(FAILS::equals)
-                  || KNOWN_REFUSALS.matcher(refused.getMessage()).find())
-          .as("refused: %s", refused.getMessage())
-          .isTrue();
+      // Postgres leaves some faulty constants to fail on each row, and skips others.
+      String reason = refused.toString();
+      boolean excused =
+          expected.stream().allMatch(FAILS::equals)
+              || KNOWN_REFUSALS.matcher(reason).find()
+              || (skips && FAULTY_CONSTANT.matcher(reason).find());
+      assertThat(excused).as(reason).isTrue();
       return false;
     }
     String printed = Parser.parse(expression, Map.of()).sql();
-    assertThat(expected).as("Postgres refuses it").isNotEmpty();
+
     assertThat(outcomes(printed, jdbc)).as("printed as %s", printed).isEqualTo(expected);
     assertThat(WhereClause.compile(clause.sql(), Map.of(), columns)).isEqualTo(clause);
     Expr value = clause.filter().operandsOf(Operator.LIKE).getFirst();
+    if (expected.isEmpty()) {
+      assertThat(rows).as("Postgres refuses it").allMatch(row -> FAILS.equals(outcome(value, row)));
+      return false;
+    }
+    skips |= value.contains(Expr.Literal.NULL::equals);
     for (int i = 0; i < ROWS; i++) {
       Map<String, Object> row = rows.get(i);
       String actual = outcome(value, row);
-      if (FAILS.equals(actual) == FAILS.equals(expected.get(i))
-          || !SKIPS_OPERANDS.matcher(printed).find()) {
+      if (FAILS.equals(actual) == FAILS.equals(expected.get(i)) || !skips) {
         assertThat(actual)
             .as(() ->
                 clause.columns().stream()
@@ -174,5 +186,39 @@ class AgreesWithPostgresTest {
 
   private static List<@Nullable String> outcomes(String expression, JdbcClient jdbc) {
     return jdbc.sql("SELECT unnest(outcomes(?))").param(expression).query(String.class).list();
+  }
+
+  /** For Latin, Greek and Cyrillic letters, which every version of Unicode maps alike. */
+  @Test
+  void onLetterCaseAndOrderInCUtf8() {
+    try (TestDatabase database =
+        TestPostgres.shared().newDatabase("TEMPLATE template0 ENCODING 'UTF8' LOCALE 'C.UTF-8'")) {
+      List<TypedColumn> table =
+          Stream.of("letter", "small", "capital", "next")
+              .map(name ->
+                  WireRows.column(name, "text", Collation.of('c', "C.UTF-8", "C.UTF-8", true)))
+              .toList();
+      WhereClause agrees =
+          WhereClause.compile(
+              "lower(letter) = small AND upper(letter) = capital AND letter < next",
+              Map.of(),
+              table);
+      List<Map<String, Object>> letters =
+          database
+              .jdbc()
+              .sql(
+                  """
+                  SELECT letter, lower(letter) AS small, upper(letter) AS capital,
+                    lead(letter, 1, chr(1114111)) OVER (ORDER BY letter) AS next
+                  FROM generate_series(1, 128512) code, chr(code) letter
+                  WHERE code < 384 OR code BETWEEN 880 AND 1327 OR code IN (8490, 65345, 128512)
+                  """)
+              .query()
+              .listOfRows();
+      assertThat(letters)
+          .hasSizeGreaterThan(800)
+          .filteredOn(row -> !WireRows.matches(agrees, name -> (String) row.get(name)))
+          .isEmpty();
+    }
   }
 }

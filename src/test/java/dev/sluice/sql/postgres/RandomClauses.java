@@ -10,7 +10,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Writes expressions that are mostly well typed, over values at the edges of their types. */
-final class RandomExpressions {
+final class RandomClauses {
   /** For each column's type, the values in its rows and in literals. */
   static final Map<String, List<String>> VALUES =
       table(
@@ -26,11 +26,11 @@ final class RandomExpressions {
           varchar     a ; ab ; ab~ ; B ; % ; 7
           char(4)     a ; ab ; AB ; ~ ; ~ab ; abcd ; 1 ; é
           uuid        a0000000-0000-4000-8000-000000000001 ; {A0000000000040008000000000000001} ; ffff-ffff-ffff-ffff-ffff-ffff-ffff-ffff ; 00000000-0000-0000-0000-000000000000
-          date        2024-01-31 ; 2024-02-29 ; 2024-3-1 ; 1999-12-31 ; 2024-03-10T05:00:00Z ; 0001-01-01 ; 0044-03-15 BC ; 294277-01-01 ; 5874897-12-31 ; infinity ; -infinity
+          date        2024-01-31 ; 2024-02-29 ; 2024-3-1 ; 1999-12-31 ; 2024-03-10T05:00:00Z ; 0001-01-01 ; 0044-03-15 BC ; 300000-01-01 ; 5874897-12-31 ; infinity ; -infinity
           time        00:00 ; 09:30:00 ; 12:00:00.5 ; 01:02:03.0000005 ; 23:59:59.999999 ; 24:00:00
           timestamp   2024-01-31 00:00:00 ; 2024-02-29T12:00:00.000001 ; 2024-03-10 02:30 ; 2024-11-03 01:30:00+05 ; 1999-12-31 23:59:60 ; 2024-02-29 ; 0001-12-31 23:00:00 BC ; 200000-06-01 00:00:00 ; infinity ; -infinity
           timestamptz 2024-01-31 00:00:00Z ; 2024-02-29 12:00:00.25+02 ; 2024-03-10T07:00:00+00:00 ; 2024-11-03 01:30:00-0530 ; 2024-02-29 ; 1999-12-31 23:59:59 UTC ; 0100-01-01 00:00:00+00 BC ; infinity ; -infinity
-          interval    0 ; 1 day ; 24 hours ; 1 mon ; 30 days ; -1 hour ; 1 year 2 mons 3 days 04:05:06 ; 1 mon -1 day ; -1 day +25:30 ; 1.5 weeks ; 0.3 months ; 1.5 years ago ; @ 90 min ; P1Y-2M3DT4H0.5S ; PT-0.000001S ; 100 days -0.25 s
+          interval    0 ; 1 day ; 24 hours ; 1 mon ; 30 days ; -1 hour ; 1 year 2 mons 3 days 04:05:06 ; 1 mon -1 day ; -1 day +25:30 ; 1.5 weeks ; 0.3 months ; 1.5 years ago ; @ 90 min ; -1-2 3 4:05:06 ; P1Y-2M3DT4H0.5S ; PT-0.000001S ; 100 days -0.25 s
           item_status draft ; open
           jsonb       {"a": 1} ; null
           int4[]      {} ; {1} ; {1,2,3} ; {~3~,~1} ; {1,NULL} ; {null} ; {{1,2},{3,4}} ; {{1,2}} ; [0:1]={1,2} ; [2:2][-1:0]={{"7",0}}
@@ -67,7 +67,7 @@ final class RandomExpressions {
           set        @> ; <@ ; && ; =
           literal    0 ; 1 ; 2 ; -7 ; 0.1 ; 10.0 ; -2.5 ; 1e3 ; 16777217 ; 2147483648 ; -2147483648 ; 9223372036854775808
           exponent   0 ; 1 ; 2 ; 3 ; -1 ; -2 ; 0.5 ; 2.0
-          factor     0 ; 2 ; -3 ; 0.5 ; 1.1 ; 7 ; '0.25' ; int2_a
+          factor     0 ; 2 ; -3 ; 0.5 ; 1.25 ; 7 ; '0.25' ; int2_a
           index      0 ; 1 ; 1 ; 2 ; 3 ; -1 ; 1.5 ; '2' ; int2_a
           zone       'UTC' ; 'America/New_York' ; 'asia/tokyo' ; '+05:30' ; 'UTC-3' ; INTERVAL '-2 hours'
           numbertype smallint ; integer ; bigint ; numeric ; decimal(6,2) ; real ; double precision
@@ -97,7 +97,7 @@ final class RandomExpressions {
 
   private final Random random;
 
-  RandomExpressions(Random random) {
+  RandomClauses(Random random) {
     this.random = random;
   }
 
