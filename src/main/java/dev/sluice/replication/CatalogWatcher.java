@@ -1,18 +1,23 @@
 package dev.sluice.replication;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.sluice.plan.SyncPlan;
 import dev.sluice.plan.TableName;
 import dev.sluice.plan.TablePattern;
+import dev.sluice.source.Imprint;
 import dev.sluice.source.Problem;
 import dev.sluice.source.Source;
 import dev.sluice.source.SourceTable;
 import dev.sluice.source.StreamEvent;
 import dev.sluice.source.TableShape;
 import dev.sluice.store.LogStore;
+import dev.sluice.store.Sha256;
 import dev.sluice.store.StoreListener;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CancellationException;
@@ -20,20 +25,49 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
-/** Hands the writer a survey whenever the newest plan or the source's tables have changed. */
+/**
+ * Hands the writer a survey whenever the newest plan or the source's tables have changed.
+ *
+ * <p>The stream is silent about such changes, so checkpoints wait whenever one is known and not yet
+ * applied, and whenever the last look at the catalog is older than the stream: after a start, and
+ * after a survey has waited long for its turn.
+ */
 final class CatalogWatcher implements StoreListener {
   private static final String FAILURE = "catalog";
   private static final String TABLES = "tables";
 
   /** What decides how a table is replicated; its size changes all the time and is left out. */
   private record Traits(
-      TableShape shape, List<String> key, String revision, boolean streamed, boolean readable) {}
+      TableName name,
+      TableShape shape,
+      List<String> key,
+      String revision,
+      String continuity,
+      Imprint imprint,
+      boolean readable) {
+    static Traits of(SourceTable table) {
+      return new Traits(
+          table.name(),
+          table.shape(),
+          table.key(),
+          table.revision(),
+          table.continuity(),
+          table.imprint(),
+          table.readable());
+    }
+  }
 
   /**
-   * Stored while questions are open, since the stream will not raise them again after a restart.
+   * Stored with each survey's outcome, so that the next start can tell whether tables have changed.
    */
-  record Question(long commitPosition) {}
+  record Surveyed(String digest) {
+    static Surveyed of(Survey survey) {
+      String traits = survey.streamed().stream().map(Traits::of).toList().toString();
+      return new Surveyed(HexFormat.of().formatHex(Sha256.of(traits.getBytes(UTF_8))));
+    }
+  }
 
   private final Source source;
   private final Deployments deployments;
@@ -47,9 +81,9 @@ final class CatalogWatcher implements StoreListener {
   private final ConcurrentLinkedQueue<StreamEvent.Begin> questions = new ConcurrentLinkedQueue<>();
 
   private volatile Set<TablePattern> runningPatterns = Set.of();
-  private boolean hasStoredQuestion;
+  private volatile boolean isUnsure = true;
   private int surveyedVersion;
-  private List<Traits> surveyedTraits = List.of();
+  private @Nullable Surveyed surveyed;
 
   CatalogWatcher(
       Source source,
@@ -65,7 +99,10 @@ final class CatalogWatcher implements StoreListener {
     this.monitor = monitor;
     this.interval = interval;
     this.batch = batch;
-    hasStoredQuestion = log.document(Documents.QUESTION).isPresent();
+    surveyed =
+        log.document(Documents.SURVEYED)
+            .map(text -> Documents.read(text, Surveyed.class))
+            .orElse(null);
   }
 
   @Override
@@ -76,24 +113,20 @@ final class CatalogWatcher implements StoreListener {
   /** Asks for a survey that sees this transaction. For the writer only. */
   void askAbout(StreamEvent.Begin transaction) {
     questions.add(transaction);
-    hasStoredQuestion = true;
-    batch.putDocument(Documents.QUESTION, new Question(transaction.commitPosition()));
+
     wake.release();
   }
 
   /** While true, the log may lack changes that the stream has passed. For the writer only. */
   boolean hasOpenQuestions() {
-    return hasStoredQuestion;
+    return isUnsure || !questions.isEmpty();
   }
 
   private void answered(int count) {
     for (int i = 0; i < count; i++) {
       questions.remove();
     }
-    if (hasStoredQuestion && questions.isEmpty()) {
-      hasStoredQuestion = false;
-      batch.deleteDocument(Documents.QUESTION);
-    }
+    isUnsure = false;
   }
 
   /** The tables of running plans stay in every survey, or they would be taken for dropped. */
@@ -137,41 +170,47 @@ final class CatalogWatcher implements StoreListener {
     SyncPlan plan = deployments.plan(version);
     Set<TablePattern> patterns = new HashSet<>(runningPatterns);
     patterns.addAll(plan.tables());
-    List<SourceTable> tables = source.describe(patterns);
-    List<Traits> traits =
-        tables.stream()
-            .map(table ->
-                new Traits(
-                    table.shape(),
-                    table.key(),
-                    table.revision(),
-                    table.streamed(),
-                    table.readable()))
-            .toList();
-    if (asked.length > 0 || version != surveyedVersion || !traits.equals(surveyedTraits)) {
-      if (!tables.stream().allMatch(SourceTable::streamed)) {
-        // Without the publication every table looks unpublished, and clients would lose all rows.
-        source.check();
-      }
-      var survey = new Survey(version, deployments.generation(version), plan, tables);
-      Threads.await(
-          inbox.submit(
-              source.mark(),
-              () -> {
-                apply.accept(survey);
-                answered(asked.length);
-              }));
-      surveyedVersion = version;
-      surveyedTraits = traits;
+    var survey =
+        new Survey(version, deployments.generation(version), plan, source.describe(patterns));
+    Surveyed found = Surveyed.of(survey);
+    boolean hasChanged = !found.equals(surveyed);
+    if (hasChanged) {
+      isUnsure = true;
+      // A fault in the publication looks like a change of tables, and clients could lose all rows.
+      source.check();
+    } else if (isUnsure) {
+      Threads.await(inbox.submit(0, () -> answered(0)));
     }
-    monitor.report(TABLES, problems(plan, tables));
+    if (hasChanged || asked.length > 0 || version != surveyedVersion) {
+      handOver(() -> {
+        apply.accept(survey);
+        if (hasChanged) {
+          batch.putDocument(Documents.SURVEYED, found);
+        }
+        answered(asked.length);
+      });
+      surveyedVersion = version;
+      surveyed = found;
+    }
+    monitor.report(TABLES, problems(plan, survey.tables()));
+  }
+
+  /** Has the writer do this once the stream has passed what the survey saw. */
+  private void handOver(Runnable apply) {
+    long start = System.nanoTime();
+    Threads.await(inbox.submit(source.mark(), apply));
+    if (System.nanoTime() - start > interval.toNanos()) {
+      // A task of its own, so that the checkpoint which the survey has cleared comes first.
+      Threads.await(inbox.submit(0, () -> isUnsure = true));
+      wake.release();
+    }
   }
 
   private static List<Problem> problems(SyncPlan plan, List<SourceTable> tables) {
     List<Problem> problems = new ArrayList<>();
     Set<TableName> found = new HashSet<>();
     for (SourceTable table : tables) {
-      found.add(table.shape().name());
+      found.add(table.name());
       problems.addAll(table.problems());
     }
     for (TablePattern pattern : plan.tables()) {

@@ -123,7 +123,7 @@ public record DeployPreview(
       }
     }
     List<TableRead> reads = new ArrayList<>();
-    for (SourceTable source : survey.tables()) {
+    for (SourceTable source : survey.streamed()) {
       TrackedTable table = tracked.get(source.shape().sourceId());
       if (table == null || !source.readable()) {
         continue;

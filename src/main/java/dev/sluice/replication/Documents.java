@@ -6,7 +6,7 @@ import tools.jackson.databind.json.JsonMapper;
 /** The names and the JSON form of replication's bookkeeping in the store. */
 final class Documents {
   static final String REGISTRY = "registry";
-  static final String QUESTION = "question";
+  static final String SURVEYED = "surveyed";
   static final String LAYOUTS = "layout/";
   static final String TABLES = "table/";
   static final String GARBAGE = "garbage/";

@@ -1,5 +1,6 @@
 package dev.sluice.replication;
 
+import dev.sluice.plan.TableName;
 import dev.sluice.plan.TablePattern;
 import dev.sluice.replication.TrackedTable.Stage;
 import dev.sluice.source.SourceTable;
@@ -22,13 +23,25 @@ import java.util.function.Consumer;
  * fills as part of the next deployment.
  */
 final class Reconciler {
-  private record Incarnation(long sourceId, ReadTerms terms) {}
+  /** A partition may be selected both by its own name and by its parent's. */
+  private record Selected(long sourceId, TableName name) {
+    static Selected of(SourceTable table) {
+      return new Selected(table.shape().sourceId(), table.name());
+    }
+
+    static Selected of(TrackedTable table) {
+      return new Selected(table.shape.sourceId(), table.name());
+    }
+  }
+
+  private record Incarnation(Selected table, ReadTerms terms) {}
 
   private final Registry registry;
   private final Survey survey;
   private final long smallTableBytes;
   private final Consumer<String> log;
-  private final Map<Long, SourceTable> streamed = new LinkedHashMap<>();
+  private final Map<Selected, SourceTable> streamed = new LinkedHashMap<>();
+  private final Map<Long, String> continuities = new HashMap<>();
   private final Map<TablePattern, List<SourceTable>> matching = new HashMap<>();
   private final Map<Incarnation, TrackedTable> current = new HashMap<>();
   private final Map<Integer, List<TrackedTable>> outdatedByDefinition = new HashMap<>();
@@ -41,9 +54,10 @@ final class Reconciler {
     this.registry = registry;
     this.survey = survey;
     this.smallTableBytes = smallTableBytes;
-    survey.tables().stream()
-        .filter(SourceTable::streamed)
-        .forEach(table -> streamed.put(table.shape().sourceId(), table));
+    for (SourceTable table : survey.streamed()) {
+      streamed.put(Selected.of(table), table);
+      continuities.put(table.shape().sourceId(), table.continuity());
+    }
   }
 
   /** Returns the tables that are new to all their filling definitions. */
@@ -76,15 +90,19 @@ final class Reconciler {
 
   private void compareTables() {
     for (TrackedTable table : registry.tables()) {
-      SourceTable now = streamed.get(table.shape.sourceId());
+      SourceTable now = streamed.get(Selected.of(table));
       if (table.stage == Stage.CURRENT && now != null && table.matches(now)) {
-        current.put(new Incarnation(table.shape.sourceId(), table.terms), table);
+        current.put(new Incarnation(Selected.of(table), table.terms), table);
+        if (!table.imprint.equals(now.imprint())) {
+          table.imprint = now.imprint();
+          registry.saveCursor(table);
+        }
         continue;
       }
       if (table.stage == Stage.CURRENT) {
         log.accept(
             "Table "
-                + table.name()
+                + table.shape.name()
                 + " has been altered, dropped or taken out of the publication.");
         registry.demote(table, Stage.SUPERSEDED);
       }
@@ -102,7 +120,8 @@ final class Reconciler {
         unread(definition).stream()
             .filter(table ->
                 table.readable()
-                    || outdated.stream().anyMatch(old -> old.name().equals(table.shape().name())))
+                    || outdated.stream()
+                        .anyMatch(old -> old.shape.name().equals(table.shape().name())))
             .toList();
     if (outdated.stream().anyMatch(table -> table.stage == Stage.BROKEN)
         || !unread.stream().allMatch(SourceTable::readable)
@@ -124,8 +143,7 @@ final class Reconciler {
   }
 
   private boolean hasMissedChanges(TrackedTable table) {
-    SourceTable now = streamed.get(table.shape.sourceId());
-    return now == null || !now.continuity().equals(table.continuity);
+    return !table.continuity.equals(continuities.get(table.shape.sourceId()));
   }
 
   private void planNext() {
@@ -168,22 +186,19 @@ final class Reconciler {
   private List<SourceTable> matching(TablePattern pattern) {
     return matching.computeIfAbsent(
         pattern,
-        _ ->
-            streamed.values().stream()
-                .filter(table -> pattern.matches(table.shape().name()))
-                .toList());
+        _ -> streamed.values().stream().filter(table -> pattern.matches(table.name())).toList());
   }
 
   private Incarnation incarnation(Definition definition, SourceTable table) {
     return new Incarnation(
-        table.shape().sourceId(),
-        registry.deploymentOf(definition.id()).termsFor(table.shape().name()));
+        Selected.of(table), registry.deploymentOf(definition.id()).termsFor(table.name()));
   }
 
   private void attach(Definition definition, SourceTable source) {
     TrackedTable table =
         current.computeIfAbsent(
-            incarnation(definition, source), wanted -> registry.track(source, wanted.terms()));
+            incarnation(definition, source),
+            wanted -> registry.track(source, wanted.terms()).describedBy(source));
     if (table.filling.isEmpty()) {
       untouched.add(table);
     }

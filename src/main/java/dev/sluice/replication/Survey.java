@@ -10,4 +10,11 @@ record Survey(int version, int generation, SyncPlan plan, List<SourceTable> tabl
   ReadTerms termsFor(TableName table) {
     return ReadTerms.of(plan, generation, table);
   }
+
+  /**
+   * The tables that the stream carries, with partitions in place of their parents where it does so.
+   */
+  List<SourceTable> streamed() {
+    return tables.stream().flatMap(table -> table.streamedParts().stream()).toList();
+  }
 }

@@ -1,6 +1,7 @@
 package dev.sluice.replication;
 
 import dev.sluice.plan.TableName;
+import dev.sluice.source.Imprint;
 import dev.sluice.source.ReadFilter;
 import dev.sluice.source.SourceTable;
 import dev.sluice.source.TableShape;
@@ -28,10 +29,12 @@ final class TrackedTable {
   /** The stored form. */
   record Document(
       int id,
+      TableName name,
       TableShape shape,
       List<String> key,
       String revision,
       String continuity,
+      Imprint imprint,
       ReadTerms terms,
       Stage stage,
       List<Integer> filled,
@@ -43,12 +46,16 @@ final class TrackedTable {
   static final String START = "";
 
   final int id;
+  private TableName name;
   final TableShape shape;
   final List<String> key;
   final String revision;
   final String continuity;
   final ReadTerms terms;
-  Stage stage = Stage.CURRENT;
+  Stage stage;
+
+  /** As of the last survey that it matched. */
+  Imprint imprint;
 
   /** Definitions that hold all of the table's rows. */
   final Set<Integer> filled = new TreeSet<>();
@@ -72,22 +79,32 @@ final class TrackedTable {
       String revision,
       String continuity,
       ReadTerms terms) {
-    this.continuity = continuity;
-    this.terms = terms;
-    this.id = id;
-    this.shape = shape;
-    this.key = key;
-    this.revision = revision;
+    this(
+        new Document(
+            id,
+            shape.name(),
+            shape,
+            key,
+            revision,
+            continuity,
+            new Imprint("", "", List.of()),
+            terms,
+            Stage.CURRENT,
+            List.of(),
+            List.of(),
+            List.of(),
+            List.of()));
   }
 
   TrackedTable(Document stored) {
-    this(
-        stored.id(),
-        stored.shape(),
-        stored.key(),
-        stored.revision(),
-        stored.continuity(),
-        stored.terms());
+    id = stored.id();
+    name = stored.name();
+    shape = stored.shape();
+    key = stored.key();
+    revision = stored.revision();
+    continuity = stored.continuity();
+    imprint = stored.imprint();
+    terms = stored.terms();
     stage = stored.stage();
     filled.addAll(stored.filled());
     filling.addAll(stored.filling());
@@ -98,10 +115,12 @@ final class TrackedTable {
   Document document() {
     return new Document(
         id,
+        name,
         shape,
         key,
         revision,
         continuity,
+        imprint,
         terms,
         stage,
         List.copyOf(filled),
@@ -110,8 +129,16 @@ final class TrackedTable {
         List.copyOf(cursors));
   }
 
+  /** By which queries select it. A partition's is not its shape's if they name its parent. */
   TableName name() {
-    return shape.name();
+    return name;
+  }
+
+  /** Completes a table that has just been tracked. */
+  TrackedTable describedBy(SourceTable source) {
+    name = source.name();
+    imprint = source.imprint();
+    return this;
   }
 
   boolean isKeyless() {
@@ -122,7 +149,8 @@ final class TrackedTable {
     return shape.equals(table.shape())
         && key.equals(table.key())
         && revision.equals(table.revision())
-        && continuity.equals(table.continuity());
+        && continuity.equals(table.continuity())
+        && table.imprint().keepsValuesOf(imprint);
   }
 
   /** Whether changes of this shape name rows as the stored row state does. */

@@ -40,7 +40,7 @@ class StreamAlarmsTest {
   @ParameterizedTest
   @CsvSource({"501, 1000, none", "500, 1000, warning", "0, 1000, warning", "0, 0, warning"})
   void halfTheWalBudgetIsAWarning(long left, long max, String level) {
-    var slot = new SlotStatus(1, 0, "reserved", new SlotStatus.Budget(left, max));
+    var slot = new SlotStatus(1, 1, 0, "reserved", new SlotStatus.Budget(left, max));
 
     assertThat(level(StreamAlarms.walBudget(slot))).isEqualTo(level);
   }

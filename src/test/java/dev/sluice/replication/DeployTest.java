@@ -10,6 +10,7 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
@@ -169,5 +170,36 @@ class DeployTest {
       assertThat(rig.status().problems()).noneMatch(Problem::fatal);
     }
     assertThat(rig.rows("ann")).hasSize(3);
+  }
+
+  @Test
+  void cleanUpWorksInSlicesBesideReplicationAndGoesOnAfterARestart() {
+    rig.retention = Duration.ofMillis(100);
+    rig.batchBytes = 1 << 20;
+    rig.app.execute("INSERT INTO files SELECT n, 'ann' FROM generate_series(10, 10000) n");
+    rig.serve(NOTES, FILES);
+    var release = new Semaphore(0);
+    var left = new AtomicLong();
+    rig.hooks.after(
+        "deleteOwned",
+        () -> {
+          long states = rig.stored("row_states");
+          if (states < 9000 && left.compareAndSet(0, states)) {
+            release.acquireUninterruptibly();
+            Hooks.CRASH.run();
+          }
+        });
+    rig.deploy(NOTES);
+    Rig.eventually(() -> assertThat(release.hasQueuedThreads()).isTrue());
+    assertThat(left.get()).as("left after one slice").isGreaterThan(7000);
+
+    rig.app.execute("INSERT INTO notes VALUES (3, 'ann')");
+    assertThat(rig.rows("ann")).hasSize(2);
+    rig.stop();
+    release.release();
+    assertThat(rig.stored("row_states")).isEqualTo(left.get() + 1);
+    rig.start();
+    Rig.eventually(() -> assertThat(rig.store.documents(Documents.GARBAGE)).isEmpty());
+    assertThat(rig.stored("row_states")).isEqualTo(2);
   }
 }

@@ -8,6 +8,7 @@ import dev.sluice.plan.Compilation;
 import dev.sluice.plan.PlanCompiler;
 import dev.sluice.plan.SyncPlan;
 import dev.sluice.source.Source;
+import dev.sluice.source.TableShape;
 import dev.sluice.source.postgres.PostgresSource;
 import dev.sluice.store.Checkpoint;
 import dev.sluice.store.Chunk;
@@ -48,6 +49,11 @@ final class Rig implements AutoCloseable {
   /** Every event that has been raised, in order. */
   final List<Event> events = new CopyOnWriteArrayList<>();
 
+  /** The table of each chunk and scan that has been read, in order. */
+  final List<String> tablesRead = new CopyOnWriteArrayList<>();
+
+  Duration heartbeat = Duration.ofMillis(20);
+
   int batchBytes = 20_000;
   long smallTableBytes = 1 << 20;
   Duration retention = Duration.ofHours(1);
@@ -81,6 +87,9 @@ final class Rig implements AutoCloseable {
     app = sourceServer.newDatabase();
     source = new PostgresSource(() -> login.apply(app), 6);
     app.execute("CREATE PUBLICATION powersync FOR ALL TABLES");
+    for (String read : List.of("readChunk", "openScan")) {
+      hooks.watch(read, table -> tablesRead.add(((TableShape) table).name().name()));
+    }
     store.subscribe(
         new StoreListener() {
           @Override
@@ -132,7 +141,7 @@ final class Rig implements AutoCloseable {
             smallTableBytes,
             Duration.ofSeconds(3),
             Duration.ofMillis(200),
-            Duration.ofMillis(20),
+            heartbeat,
             retention,
             stall);
     return new Replicator(
@@ -210,6 +219,14 @@ final class Rig implements AutoCloseable {
           .as(() -> status().toString())
           .isGreaterThanOrEqualTo(position);
     });
+  }
+
+  /** Waits until the catalog, as it is now, has been compared with the tracked tables. */
+  void awaitSurvey() {
+    int surveys = hooks.calls("describe");
+    eventually(() -> assertThat(hooks.calls("describe")).isGreaterThan(surveys + 1));
+    eventually(() ->
+        assertThat(store.document(Documents.REGISTRY).orElseThrow()).contains("\"nextLayout\":0"));
   }
 
   Checkpoint checkpoint() {

@@ -95,4 +95,71 @@ class SchemaChangeTest {
     Rig.eventually(() -> assertThat(rig.rows("ann")).containsExactly("secrets {\"id\":2}"));
     assertThat(rig.history("ann")).noneMatch(rows -> rows.contains("secrets {\"id\":1}"));
   }
+
+  @Test
+  void backlogIsNotShownBeforeTheCatalogHasBeenLookedAt() {
+    rig.app.execute(
+        """
+        CREATE TABLE secrets (id int PRIMARY KEY);
+        DROP PUBLICATION powersync; CREATE PUBLICATION powersync FOR TABLE drafts, secrets
+        """);
+    rig.serve("SELECT * FROM secrets WHERE id IN (SELECT id FROM drafts)");
+    rig.stop();
+    rig.app.execute("ALTER PUBLICATION powersync DROP TABLE drafts");
+    rig.app.execute("DELETE FROM drafts WHERE id = 1; INSERT INTO secrets VALUES (1), (2)");
+    rig.app.execute("ALTER PUBLICATION powersync ADD TABLE drafts");
+    long lastOp = rig.store.progress().lastOp();
+    rig.hooks.before(
+        "describe",
+        Hooks.at(
+            1,
+            () ->
+                Rig.eventually(
+                    () -> assertThat(rig.store.progress().lastOp()).isGreaterThan(lastOp))));
+    rig.start();
+    assertThat(rig.history("ann")).containsExactly(List.of(), List.of("secrets {\"id\":2}"));
+  }
+
+  @Test
+  void publicationThatStopsSendingDeletesHoldsCheckpointsUntilItIsMended() {
+    rig.serve(DRAFTS);
+    List<String> before = rig.rows("ann");
+    rig.app.execute("ALTER PUBLICATION powersync SET (publish = 'insert')");
+    Rig.eventually(
+        () -> assertThat(rig.status().problems().toString()).contains("leaves out some kinds"));
+    long lastOp = rig.store.progress().lastOp();
+    rig.app.execute("DELETE FROM drafts; INSERT INTO drafts VALUES (3, 'c')");
+    Rig.eventually(() -> assertThat(rig.store.progress().lastOp()).isGreaterThan(lastOp));
+    rig.app.execute(
+        "ALTER PUBLICATION powersync SET (publish = 'insert, update, delete, truncate')");
+    assertThat(rig.history("ann")).containsExactly(before, rig.expected("drafts", DRAFTS));
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void partitionedParentIsNamedDirectlyHoweverItIsPublished(boolean viaRoot) {
+    rig.app.execute(
+        """
+        CREATE TABLE events (id int PRIMARY KEY, note text) PARTITION BY RANGE (id);
+        CREATE TABLE early PARTITION OF events FOR VALUES FROM (0) TO (10);
+        CREATE TABLE rest PARTITION OF events DEFAULT PARTITION BY RANGE (id);
+        CREATE TABLE late PARTITION OF rest FOR VALUES FROM (10) TO (20);
+        INSERT INTO events VALUES (1, 'a'), (2, 'b'), (11, 'c');
+        CREATE TABLE last (id int PRIMARY KEY, note text); INSERT INTO last VALUES (21, 'd');
+        ALTER PUBLICATION powersync SET (publish_via_partition_root = %s)
+        """
+            .formatted(viaRoot));
+    rig.serve("SELECT * FROM events");
+    for (String change :
+        List.of(
+            "UPDATE events SET id = 12 WHERE id = 1",
+            "ALTER TABLE rest ATTACH PARTITION last DEFAULT",
+            "TRUNCATE late",
+            "ALTER TABLE events DETACH PARTITION early")) {
+      rig.app.execute(change);
+      Rig.eventually(() ->
+          assertThat(rig.rows("ann")).as(change).isEqualTo(rig.expected("events", "TABLE events")));
+    }
+    assertThat(rig.status().problems()).isEmpty();
+  }
 }

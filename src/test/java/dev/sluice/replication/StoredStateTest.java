@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.plan.TableName;
+import dev.sluice.source.Imprint;
 import dev.sluice.source.TableShape;
 import dev.sluice.store.StoreKey;
 import java.util.HexFormat;
@@ -49,10 +50,12 @@ class StoredStateTest {
         Arguments.of(
             new TrackedTable.Document(
                 4,
+                new TableName("public", "p"),
                 shape,
                 List.of("id"),
                 "r",
                 "c",
+                new Imprint("f", "w", List.of("l")),
                 new ReadTerms("id > 0", 1),
                 TrackedTable.Stage.CURRENT,
                 List.of(3),
@@ -60,8 +63,10 @@ class StoredStateTest {
                 List.of(),
                 List.of("")),
             """
-            {"id":4,"shape":{"sourceId":16400,"name":{"schema":"public","name":"t"},\
+            {"id":4,"name":{"schema":"public","name":"p"},\
+            "shape":{"sourceId":16400,"name":{"schema":"public","name":"t"},\
             "columns":[{"name":"id","typeId":23}],"identityColumns":["id"]},"key":["id"],"revision":"r","continuity":"c",\
+            "imprint":{"file":"f","columns":"w","labels":["l"]},\
             "terms":{"filter":"id > 0","generation":1},"stage":"CURRENT","filled":[3],"filling":[6],\
             "retracting":[],"cursors":[""]}\
             """),

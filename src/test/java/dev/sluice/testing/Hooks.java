@@ -9,6 +9,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 
 /** Lets a test act just before or after a call to the real source or store, by method name. */
 public final class Hooks {
@@ -19,10 +20,16 @@ public final class Hooks {
 
   private final Map<String, Runnable> before = new ConcurrentHashMap<>();
   private final Map<String, Runnable> after = new ConcurrentHashMap<>();
+  private final Map<String, Consumer<Object>> watchers = new ConcurrentHashMap<>();
   private final Map<String, AtomicInteger> calls = new ConcurrentHashMap<>();
 
   public void before(String method, Runnable action) {
     before.put(method, action);
+  }
+
+  /** Shows the first argument of each call. */
+  public void watch(String method, Consumer<Object> watcher) {
+    watchers.put(method, watcher);
   }
 
   public void after(String method, Runnable action) {
@@ -60,6 +67,9 @@ public final class Hooks {
             (_, method, arguments) -> {
               counter(method.getName()).incrementAndGet();
               before.getOrDefault(method.getName(), () -> {}).run();
+              if (arguments != null) {
+                watchers.getOrDefault(method.getName(), _ -> {}).accept(arguments[0]);
+              }
               Object result;
               try {
                 result = method.invoke(real, arguments);

@@ -4,12 +4,14 @@ import static dev.sluice.source.postgres.PostgresSource.PUBLICATION;
 import static java.util.stream.Collectors.joining;
 
 import dev.sluice.plan.TableName;
+import dev.sluice.source.Imprint;
 import dev.sluice.source.Problem;
 import dev.sluice.source.SourceTable;
 import dev.sluice.source.TableShape;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -27,6 +29,7 @@ record CatalogTable(
     long bytes,
     List<Column> columns,
     List<Partition> partitions,
+    Imprint imprint,
     List<String> uniqueColumns,
     Identity identity,
     Publication publication,
@@ -56,7 +59,27 @@ record CatalogTable(
     return publication.via() == null && (kind == 'r' || (kind == 'p' && publication.hasTable()));
   }
 
-  SourceTable describe(Map<Long, PgType> types) {
+  /** By default, Postgres publishes a partitioned table's changes under its partitions' names. */
+  private boolean isStreamedByPartition() {
+    return kind == 'p' && publication.via() == null && !publication.hasTable();
+  }
+
+  /** {@code all} holds the table's partitions, by id. */
+  SourceTable describe(Map<Long, PgType> types, Map<Long, CatalogTable> all) {
+    return describe(
+        name,
+        types,
+        isStreamedByPartition()
+            ? partitions.stream()
+                .map(partition ->
+                    Objects.requireNonNull(all.get(partition.id()))
+                        .describe(name, types, List.of()))
+                .toList()
+            : List.of());
+  }
+
+  private SourceTable describe(
+      TableName selectedAs, Map<Long, PgType> types, List<SourceTable> parts) {
     List<String> streamed = publication.columns().stream().map(Column::name).toList();
     List<String> key = streamed.containsAll(uniqueColumns) ? uniqueColumns : List.of();
     var shape =
@@ -73,16 +96,23 @@ record CatalogTable(
             });
     Optional<Problem> notStreamed = whyNotStreamed(key);
     List<Problem> notReadable = canBeStreamed() ? whyNotReadable() : List.of();
-    List<Problem> problems = new ArrayList<>(notStreamed.map(List::of).orElseGet(this::warnings));
+    List<Problem> problems =
+        new ArrayList<>(
+            isStreamedByPartition()
+                ? parts.stream().flatMap(part -> part.problems().stream()).toList()
+                : notStreamed.map(List::of).orElseGet(this::warnings));
     problems.addAll(notReadable);
     return new SourceTable(
+        selectedAs,
         shape,
         key,
         revision(types),
         publication.membership(),
+        imprint,
         bytes + partitions.stream().mapToLong(Partition::bytes).sum(),
         notStreamed.isEmpty(),
         notReadable.isEmpty(),
+        parts,
         problems);
   }
 
@@ -105,15 +135,7 @@ record CatalogTable(
               "is published as part of %s. Select from that table instead."
                   .formatted(publication.via())));
     }
-    if (kind == 'p' && !publication.hasTable()) {
-      return Optional.of(
-          fatal(
-              "is partitioned, and not published under its own name. Select from its partitions with a wildcard, such as FROM %s AS %s, or run: ALTER PUBLICATION %s SET (publish_via_partition_root = true);"
-                  .formatted(
-                      TableName.quote(name.name() + "_%"),
-                      TableName.quote(name.name()),
-                      PUBLICATION)));
-    }
+
     if (!canBeStreamed()) {
       return Optional.of(
           fatal(

@@ -27,24 +27,31 @@ final class Connections implements AutoCloseable {
         ('default_transaction_isolation', 'read committed'),
         ('statement_timeout', '0'), ('transaction_timeout', '0'), ('lock_timeout', '20s'),
         ('idle_in_transaction_session_timeout', '0'), ('idle_session_timeout', '0'),
-        ('wal_sender_timeout', '30s'), ('jit', 'off'), ('max_parallel_workers_per_gather', '0'),
+         ('jit', 'off'), ('max_parallel_workers_per_gather', '0'),
         ('synchronous_commit', replace(current_setting('synchronous_commit'), 'off', 'local'))
       ) AS pinned (name, wanted) USING (name)
       """;
 
-  private static final Duration STATEMENT_SILENCE = Duration.ofSeconds(30);
-  private static final Duration READ_SILENCE = Duration.ofMinutes(2);
+  private static final Duration DEFAULT_SILENCE = Duration.ofSeconds(30);
+  private static final int READ_PATIENCE = 4;
   private static final Duration POOL_WAIT = Duration.ofSeconds(10);
 
   private final Supplier<PGSimpleDataSource> dataSources;
+  private final Duration maxSilence;
   private final HikariDataSource statements;
   private final HikariDataSource reads;
 
   Connections(Supplier<PGSimpleDataSource> dataSources, int maxPoolSize) {
     this.dataSources = dataSources;
+    int timeout = dataSources.get().getSocketTimeout();
+    maxSilence = timeout == 0 ? DEFAULT_SILENCE : Duration.ofSeconds(timeout);
     int forStatements = Math.clamp(maxPoolSize / 2, 1, 3);
-    statements = pool("source", forStatements, STATEMENT_SILENCE);
-    reads = pool("source-reads", Math.max(2, maxPoolSize - forStatements), READ_SILENCE);
+    statements = pool("source", forStatements, maxSilence);
+    reads =
+        pool(
+            "source-reads",
+            Math.max(2, maxPoolSize - forStatements),
+            maxSilence.multipliedBy(READ_PATIENCE));
   }
 
   private HikariDataSource pool(String name, int size, Duration maxSilence) {
@@ -54,6 +61,7 @@ final class Connections implements AutoCloseable {
     pool.setMaximumPoolSize(size);
     pool.setMinimumIdle(0);
     pool.setConnectionTimeout(POOL_WAIT.toMillis());
+    pool.setValidationTimeout(Math.min(pool.getValidationTimeout(), maxSilence.toMillis()));
     pool.setConnectionInitSql(PIN_SETTINGS);
     return pool;
   }
@@ -77,24 +85,31 @@ final class Connections implements AutoCloseable {
     return new Session(connect(reads), reads::evictConnection);
   }
 
+  /** How long either end waits for the other: the data source's socket timeout, if it has one. */
+  Duration maxSilence() {
+    return maxSilence;
+  }
+
   int maxReads() {
     return reads.getMaximumPoolSize();
   }
 
   Session openUnpooled() {
-    return new Session(connect(dataSource(STATEMENT_SILENCE)), _ -> {});
+    return new Session(connect(dataSource(maxSilence)), _ -> {});
   }
 
   Session openReplication() {
-    PGSimpleDataSource source = dataSource(STATEMENT_SILENCE);
+    PGSimpleDataSource source = dataSource(maxSilence);
     source.setReplication("database");
     source.setAssumeMinServerVersion("10");
     source.setPreferQueryMode(PreferQueryMode.SIMPLE);
     var session = new Session(connect(source), _ -> {});
     try {
       // Creating a slot waits on locks, for as long as the source's open transactions last.
-      session.execute(PIN_SETTINGS + "; SET lock_timeout = 0");
-      session.waitWithoutLimit();
+      session.execute(
+          PIN_SETTINGS
+              + "; SET lock_timeout = 0; SET wal_sender_timeout = "
+              + maxSilence.toMillis());
       return session;
     } catch (RuntimeException e) {
       session.close();

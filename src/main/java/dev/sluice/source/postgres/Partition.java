@@ -8,7 +8,7 @@ import java.util.Map;
 import java.util.stream.Collectors;
 
 /**
- * A partition of a table that is published under its own name.
+ * A partition that holds rows, at any depth.
  *
  * @param revision changes when it is attached, truncated or rewritten, of which the stream is
  *     silent
@@ -16,6 +16,7 @@ import java.util.stream.Collectors;
  */
 record Partition(
     long rootId,
+    long id,
     TableName name,
     String revision,
     boolean isLogged,
@@ -29,7 +30,7 @@ record Partition(
         UNION ALL
         SELECT root, inhrelid, attached || '-' || i.xmin FROM tree JOIN pg_inherits i ON inhparent = id
       )
-      SELECT root, nspname, relname, concat(id, '-', relfilenode, attached) AS revision,
+      SELECT root, id, nspname, relname, concat(id, '-', relfilenode, attached) AS revision,
              relkind = 'r' AND relpersistence = 'p' AS is_logged, relreplident, %s, %s
       FROM tree JOIN pg_class c ON c.oid = id JOIN pg_namespace n ON n.oid = relnamespace
       WHERE relkind <> 'p' ORDER BY id
@@ -45,6 +46,7 @@ record Partition(
   private static Partition read(ResultSet row) throws SQLException {
     return new Partition(
         row.getLong("root"),
+        row.getLong("id"),
         TableCatalog.name(row),
         row.getString("revision"),
         row.getBoolean("is_logged"),

@@ -42,6 +42,23 @@ final class Session implements AutoCloseable {
     }
   }
 
+  int processId() {
+    try {
+      return driver().getBackendPID();
+    } catch (SQLException e) {
+      throw new PostgresException(FAILED, e);
+    }
+  }
+
+  /** Closes the socket, which ends any call that waits on it. From any thread. */
+  void abort() {
+    try {
+      connection.abort(Runnable::run);
+    } catch (SQLException e) {
+      throw new PostgresException(FAILED, e);
+    }
+  }
+
   void waitWithoutLimit() {
     try {
       connection.setNetworkTimeout(Runnable::run, 0);

@@ -3,11 +3,9 @@ package dev.sluice.source.postgres;
 import static dev.sluice.source.postgres.PostgresSource.PUBLICATION;
 
 import dev.sluice.source.ChangeStream;
-import dev.sluice.source.SourceException;
 import dev.sluice.source.StreamEvent;
 import java.nio.ByteBuffer;
 import java.sql.SQLException;
-import java.time.Duration;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
@@ -24,15 +22,13 @@ final class SlotStream implements ChangeStream {
   private static final String UNDEFINED_OBJECT = "42704";
   private static final long STATUS_MILLIS = 200;
 
-  /** The driver also takes this as the time that a message, once begun, may stall. */
+  /** Long, since the status thread does this work. */
   private static final int DRIVER_STATUS_SECONDS = 60;
-
-  private static final long SUSPICIOUS_SILENCE_NANOS = Duration.ofSeconds(5).toNanos();
 
   private final Session session;
   private final Slots slots;
   private final String slot;
-  private final int processId;
+  private final SlotLink link;
   private final PGReplicationStream stream;
   private final PgOutput messages = new PgOutput();
   private final AtomicLong confirmed = new AtomicLong();
@@ -42,15 +38,13 @@ final class SlotStream implements ChangeStream {
   private volatile @Nullable SQLException statusFailure;
   private boolean isInTransaction;
   private long delivered;
-  private boolean isSilent;
-  private long silentSince;
 
   private SlotStream(Session session, Slots slots, String slot, long position) throws SQLException {
     this.session = session;
     this.slots = slots;
     this.slot = slot;
     delivered = position;
-    processId = session.driver().getBackendPID();
+
     stream =
         session
             .driver()
@@ -65,6 +59,7 @@ final class SlotStream implements ChangeStream {
             .withStatusInterval(DRIVER_STATUS_SECONDS, TimeUnit.SECONDS)
             .withAutomaticFlush(false)
             .start();
+    link = slots.watch(session, slot);
   }
 
   /** Takes over the session. */
@@ -87,7 +82,7 @@ final class SlotStream implements ChangeStream {
       for (ByteBuffer message = stream.readPending();
           message != null;
           message = stream.readPending()) {
-        isSilent = false;
+        link.heard();
         StreamEvent event = messages.parse(message);
         if (event instanceof StreamEvent.Begin) {
           isInTransaction = true;
@@ -104,7 +99,7 @@ final class SlotStream implements ChangeStream {
       if (UNDEFINED_OBJECT.equals(e.getSQLState())) {
         slots.foundOlderThanPublication(slot);
       }
-      throw new PostgresException("The change stream failed", e);
+      throw link.explain(new PostgresException("The change stream failed", e));
     }
   }
 
@@ -115,19 +110,9 @@ final class SlotStream implements ChangeStream {
     }
     long received = stream.getLastReceiveLSN().asLong();
     if (!isInTransaction && received > delivered) {
-      isSilent = false;
+      link.heard();
       delivered = received;
       return new StreamEvent.Heartbeat(received);
-    }
-    if (!isSilent) {
-      isSilent = true;
-      silentSince = System.nanoTime();
-    } else if (System.nanoTime() - silentSince > SUSPICIOUS_SILENCE_NANOS) {
-      // A link that drops all traffic looks like an idle source, but the source hangs up on it.
-      if (!slots.isReadBy(slot, processId)) {
-        throw new SourceException("The source has ended the change stream.", null);
-      }
-      isSilent = false;
     }
     return null;
   }
@@ -152,6 +137,7 @@ final class SlotStream implements ChangeStream {
   @Override
   public void close() {
     status.shutdownNow();
+    link.close();
     // Closing the driver's stream first would read the rest of a transaction, however large.
     session.close();
   }

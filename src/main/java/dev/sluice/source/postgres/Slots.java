@@ -29,6 +29,7 @@ final class Slots {
   private static final String STATUS =
       """
       SELECT greatest(pg_current_wal_lsn() - confirmed_flush_lsn, 0) AS lag, wal_status,
+        confirmed_flush_lsn - '0/0' AS confirmed,
              pg_current_wal_flush_lsn() - '0/0' AS position,
              greatest(safe_wal_size, 0) AS bytes_left,
              CASE WHEN wal_status IS NOT NULL
@@ -98,6 +99,7 @@ final class Slots {
     long maxBytes = row.getLong("max_bytes");
     return new SlotStatus(
         row.getLong("position"),
+        row.getLong("confirmed"),
         row.getLong("lag"),
         row.getString("wal_status"),
         maxBytes < 0 ? null : new SlotStatus.Budget(row.getLong("bytes_left"), maxBytes));
@@ -116,8 +118,10 @@ final class Slots {
           "CREATE_REPLICATION_SLOT "
               + TableName.quote(slot)
               + " LOGICAL pgoutput NOEXPORT_SNAPSHOT";
-      String start = session.query(command, row -> row.getString("consistent_point")).getFirst();
-      return LogSequenceNumber.valueOf(start).asLong();
+      try (SlotLink _ = watch(session, slot)) {
+        String start = session.query(command, row -> row.getString("consistent_point")).getFirst();
+        return LogSequenceNumber.valueOf(start).asLong();
+      }
     } catch (PostgresException e) {
       if (e.is(NO_FREE_SLOT)) {
         throw new SourceException(
@@ -151,7 +155,14 @@ final class Slots {
     }
   }
 
-  boolean isReadBy(String slot, int processId) {
+  /** Lets a session that takes the slot wait for as long as the source knows of it. */
+  SlotLink watch(Session session, String slot) {
+    int processId = session.processId();
+    session.waitWithoutLimit();
+    return new SlotLink(session, connections.maxSilence(), () -> isReadBy(slot, processId));
+  }
+
+  private boolean isReadBy(String slot, int processId) {
     try (Session session = connections.open()) {
       return session
           .query(

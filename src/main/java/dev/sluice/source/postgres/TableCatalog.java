@@ -4,15 +4,19 @@ import static dev.sluice.source.postgres.PostgresSource.PUBLICATION;
 
 import dev.sluice.plan.TableName;
 import dev.sluice.plan.TablePattern;
+import dev.sluice.source.Imprint;
 import dev.sluice.source.SourceTable;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.stream.Collectors;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads what the catalog says of tables, in a fixed number of queries however many there are. */
@@ -112,7 +116,14 @@ final class TableCatalog {
       int version = session.majorVersion();
       Prerequisites.checkVersion(version);
       session.begin();
-      long[] ids = matchingIds(session, patterns);
+      long[] matching = matchingIds(session, patterns);
+      Map<Long, List<Partition>> partitions = Partition.load(session, matching);
+      long[] ids =
+          LongStream.concat(
+                  Arrays.stream(matching),
+                  partitions.values().stream().flatMap(List::stream).mapToLong(Partition::id))
+              .distinct()
+              .toArray();
       Map<Long, List<CatalogTable.Column>> columns =
           session.query(COLUMNS, TableCatalog::column, ids).stream()
               .collect(Collectors.groupingBy(CatalogTable.Column::tableId));
@@ -123,28 +134,33 @@ final class TableCatalog {
                   .flatMap(List::stream)
                   .map(CatalogTable.Column::typeId)
                   .toList());
-      Map<Long, List<Partition>> partitions = Partition.load(session, ids);
+      Map<Long, Imprint> imprints = Imprints.load(session, ids);
       String sql =
           TABLES.replace(
               "{schema_entry}", version >= SCHEMA_PUBLICATIONS_SINCE ? SCHEMA_ENTRY : "''");
-      return session
-          .query(
-              sql,
-              row ->
-                  table(
-                      row,
-                      columns.getOrDefault(row.getLong("oid"), List.of()),
-                      partitions.getOrDefault(row.getLong("oid"), List.of()),
-                      version),
-              PUBLICATION,
-              PUBLICATION,
-              ids)
-          .stream()
+      Map<Long, CatalogTable> tables =
+          session
+              .query(
+                  sql,
+                  row ->
+                      table(
+                          row,
+                          columns.getOrDefault(row.getLong("oid"), List.of()),
+                          partitions.getOrDefault(row.getLong("oid"), List.of()),
+                          Objects.requireNonNull(imprints.get(row.getLong("oid"))),
+                          version),
+                  PUBLICATION,
+                  PUBLICATION,
+                  ids)
+              .stream()
+              .collect(Collectors.toMap(CatalogTable::id, table -> table));
+      return Arrays.stream(matching)
+          .mapToObj(id -> Objects.requireNonNull(tables.get(id)))
           .filter(table -> table.canBeStreamed() || isNamedOutright(table.name(), patterns))
           .sorted(
               Comparator.comparing((CatalogTable table) -> table.name().schema())
                   .thenComparing(table -> table.name().name()))
-          .map(table -> table.describe(columnTypes))
+          .map(table -> table.describe(columnTypes, tables))
           .toList();
     }
   }
@@ -185,7 +201,11 @@ final class TableCatalog {
   }
 
   private static CatalogTable table(
-      ResultSet row, List<CatalogTable.Column> columns, List<Partition> partitions, int version)
+      ResultSet row,
+      List<CatalogTable.Column> columns,
+      List<Partition> partitions,
+      Imprint imprint,
+      int version)
       throws SQLException {
     List<String> listed = strings(row, "published_columns");
     List<CatalogTable.Column> streamed = new ArrayList<>(columns);
@@ -201,6 +221,7 @@ final class TableCatalog {
         row.getLong("bytes"),
         columns,
         partitions,
+        imprint,
         unique == null ? List.of() : unique,
         switch (row.getString("relreplident")) {
           case "f" -> CatalogTable.Identity.WHOLE_ROW;

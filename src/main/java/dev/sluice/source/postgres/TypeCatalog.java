@@ -13,7 +13,7 @@ import java.util.concurrent.ConcurrentHashMap;
 
 /** Looks up types. Only the built-in ones are remembered, since the others can be altered. */
 final class TypeCatalog {
-  private static final long FIRST_USER_ID = 16384;
+  static final long FIRST_USER_ID = 16384;
 
   /** "parts" are the types that a type is made of; 'a' is the kind given to arrays. */
   private static final String TYPES =

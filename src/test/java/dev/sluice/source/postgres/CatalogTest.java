@@ -61,7 +61,9 @@ class CatalogTest {
         .extracting(table -> table.shape().name().name())
         .containsExactly("events_0", "events_1", "b\\c?");
     assertThat(fixture.source.describe(List.of())).isEmpty();
-    assertNotStreamed("events", "FROM \"events_%\" AS \"events\"");
+    assertThat(fixture.table("events").streamedParts())
+        .map(part -> part.shape().name().name() + " as " + part.name().name())
+        .containsExactly("events_1 as events", "events_0 as events");
     assertNotStreamed("events_view", "is a view");
     assertNotStreamed("scratch", "SET LOGGED");
   }

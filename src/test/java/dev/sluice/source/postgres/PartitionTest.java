@@ -81,8 +81,7 @@ class PartitionTest {
       strings = {
         "ALTER TABLE t REPLICA IDENTITY FULL",
         "ALTER TABLE t DROP CONSTRAINT t_pkey",
-        "ALTER TABLE low ALTER note SET NOT NULL; CREATE UNIQUE INDEX notes ON low (note); ALTER TABLE low REPLICA IDENTITY USING INDEX notes",
-        "ALTER PUBLICATION powersync SET (publish_via_partition_root = false)"
+        "ALTER TABLE low ALTER note SET NOT NULL; CREATE UNIQUE INDEX notes ON low (note); ALTER TABLE low REPLICA IDENTITY USING INDEX notes"
       })
   void faultIsMendedByItsRemedy(String fault) {
     fixture.execute(fault);

@@ -1,0 +1,63 @@
+package dev.sluice.source.postgres;
+
+import dev.sluice.source.SourceException;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Ends a replication connection that the source has given up. A link that drops all traffic looks
+ * like an idle source, and a call that waits on it would never return. But the source hangs up on
+ * it, which another connection can see.
+ */
+final class SlotLink implements AutoCloseable {
+  /** The source hangs up after its limit of silence; this many looks fall within that time. */
+  private static final int LOOKS_PER_LIMIT = 6;
+
+  private final Session session;
+  private final BooleanSupplier holdsSlot;
+  private final ScheduledExecutorService timer =
+      Executors.newSingleThreadScheduledExecutor(
+          Thread.ofPlatform().name("source-link").daemon().factory());
+  private volatile boolean hasHeard;
+  private volatile @Nullable SourceException failure;
+
+  SlotLink(Session session, Duration maxSilence, BooleanSupplier holdsSlot) {
+    this.session = session;
+    this.holdsSlot = holdsSlot;
+    long millis = maxSilence.toMillis() / LOOKS_PER_LIMIT;
+    var _ = timer.scheduleWithFixedDelay(this::look, millis, millis, TimeUnit.MILLISECONDS);
+  }
+
+  /** Something has arrived, so the next look is needless. */
+  void heard() {
+    hasHeard = true;
+  }
+
+  private void look() {
+    try {
+      if (!hasHeard && !holdsSlot.getAsBoolean()) {
+        throw new SourceException("The source has ended the replication connection.", null);
+      }
+      hasHeard = false;
+    } catch (SourceException e) {
+      failure = e;
+      timer.shutdown();
+      session.abort();
+    }
+  }
+
+  /** Why the connection was ended, in place of the error that this caused. */
+  SourceException explain(SourceException error) {
+    return Objects.requireNonNullElse(failure, error);
+  }
+
+  @Override
+  public void close() {
+    timer.shutdown();
+  }
+}

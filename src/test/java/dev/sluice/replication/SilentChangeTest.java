@@ -1,0 +1,115 @@
+package dev.sluice.replication;
+
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.List;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/**
+ * Statements that the stream says nothing about, one after the other and with no row written. Each
+ * must reach clients, and have only its own table read again.
+ */
+class SilentChangeTest {
+  private static final String TABLES =
+      """
+      CREATE TYPE mood AS ENUM ('calm', 'cross');
+      CREATE TYPE visit AS (moods mood[]);
+      CREATE TABLE notes (id int PRIMARY KEY, title text, stars text, mood mood);
+      INSERT INTO notes VALUES (1, 'tea', '3', 'calm'), (2, 'jam', '4', 'cross');
+      CREATE TABLE guests (id int PRIMARY KEY, last visit); INSERT INTO guests VALUES (1, '({cross})');
+      CREATE TABLE bystander (id int PRIMARY KEY); INSERT INTO bystander VALUES (1);
+      CREATE TABLE events (id int PRIMARY KEY) PARTITION BY RANGE (id);
+      CREATE TABLE early PARTITION OF events FOR VALUES FROM (0) TO (10); INSERT INTO events VALUES (1);
+      CREATE TABLE late (id int PRIMARY KEY); INSERT INTO late VALUES (11);
+      CREATE SCHEMA shop_a; CREATE TABLE shop_a.orders (id int PRIMARY KEY); INSERT INTO shop_a.orders VALUES (1);
+      DROP PUBLICATION powersync;
+      CREATE PUBLICATION powersync FOR TABLE notes, guests, bystander, events, shop_a.orders
+      """;
+
+  /** The tables that are read again, then the statement. */
+  private static final String CHANGES =
+      """
+      notes        | ALTER TABLE notes ADD rank int DEFAULT 7
+      notes        | ALTER TABLE notes DROP rank
+      notes        | ALTER TABLE notes RENAME title TO name
+      notes        | ALTER TABLE notes ALTER stars TYPE int USING stars::int
+      notes        | ALTER TABLE notes ALTER stars TYPE int USING stars * 2; GRANT SELECT ON notes TO PUBLIC
+                   | ALTER TABLE notes ALTER stars SET NOT NULL, ALTER name SET DEFAULT ''
+                   | VACUUM FULL notes
+                   | ALTER TYPE mood ADD VALUE 'glad' BEFORE 'calm'
+      guests notes | ALTER TYPE mood RENAME VALUE 'cross' TO 'upset'
+                   | ALTER PUBLICATION powersync DROP TABLE notes
+      notes        | ALTER PUBLICATION powersync ADD TABLE notes
+                   | ALTER TABLE notes RENAME TO memos
+      notes        | ALTER TABLE memos RENAME TO notes
+      notes        | DROP TABLE notes; CREATE TABLE notes AS SELECT 9 AS id; ALTER PUBLICATION powersync ADD TABLE notes
+                   | DROP TABLE notes
+      late         | ALTER TABLE events ATTACH PARTITION late FOR VALUES FROM (10) TO (20)
+                   | ALTER TABLE events DETACH PARTITION early
+                   | DROP TABLE late
+      orders       | CREATE SCHEMA shop_b; CREATE TABLE shop_b.orders AS SELECT 2 AS id; ALTER PUBLICATION powersync ADD TABLE shop_b.orders
+                   | DROP SCHEMA shop_a CASCADE
+      """;
+
+  private static final String PUBLISHED =
+      """
+      SELECT name, format('%I.%I', schemaname, tablename) FROM pg_publication_tables,
+        LATERAL (SELECT CASE WHEN pg_partition_root(format('%I.%I', schemaname, tablename)) IS NULL
+                        THEN tablename ELSE 'events' END) selected (name)
+      WHERE name <> 'memos'
+      """;
+
+  @AutoClose private final Rig rig = new Rig();
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void eachIsNoticedAndOnlyItsTablesAreReadAgain(boolean inPlace) {
+    rig.smallTableBytes = inPlace ? 1 << 20 : 0;
+    rig.app.execute(TABLES);
+    rig.serve(
+        "SELECT * FROM notes",
+        "SELECT * FROM guests",
+        "SELECT * FROM bystander",
+        "SELECT * FROM events",
+        "SELECT * FROM \"shop_%\".orders");
+    for (String line : CHANGES.lines().toList()) {
+      String[] parts = line.split("\\|", -1);
+      rig.tablesRead.clear();
+      rig.app.execute(parts[1]);
+      rig.awaitSurvey();
+      assertThat(rig.rows("ann").stream().map(SilentChangeTest::flat))
+          .as(line)
+          .containsExactlyElementsOf(expected());
+      // A large table fills a new copy of its query, and so is read with that query's other tables.
+      String expected =
+          inPlace
+              ? parts[0].strip()
+              : parts[0].strip().replace("late", "early late").replace("orders", "orders orders");
+      assertThat(rig.tablesRead.stream().sorted().collect(joining(" ")))
+          .as(line)
+          .isEqualTo(expected);
+    }
+  }
+
+  private List<String> expected() {
+    return rig
+        .app
+        .jdbc()
+        .sql(PUBLISHED)
+        .query((row, _) -> rig.expected(row.getString(1), "TABLE " + row.getString(2)))
+        .list()
+        .stream()
+        .flatMap(List::stream)
+        .map(SilentChangeTest::flat)
+        .sorted()
+        .toList();
+  }
+
+  /** Clients get a composite as text that holds its JSON. */
+  private static String flat(String row) {
+    return row.replaceAll("[\"\\\\]", "");
+  }
+}
