@@ -142,6 +142,14 @@ need_node() {
   provide find_node "nodejs npm" node nodejs=24 || fail "Node.js was not found. Install Node.js 24 with npm."
 }
 
+find_chromium() { find_program CHROMIUM chromium chromium || find_program CHROMIUM chromium google-chrome; }
+
+# Exports CHROMIUM, the browser that the console is tested in.
+need_chromium() {
+  find_chromium || { apt_install chromium fonts-dejavu-core && find_chromium; } ||
+    fail "Chromium was not found. Install it, or set CHROMIUM to the program."
+}
+
 # Exports MONGOD, the server program.
 need_mongodb() {
   provide_from_conda MONGOD mongodb mongodb=8.0 mongod ||

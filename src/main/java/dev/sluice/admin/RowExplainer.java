@@ -227,7 +227,8 @@ final class RowExplainer {
   private Finding subquery(RowProjection lookup) {
     RowTrace trace = trace(lookup);
     List<Check> checks = new ArrayList<>(trace.checks());
-    if (!trace.outputs().isEmpty()) {
+    if (trace.outputs().stream()
+        .anyMatch(output -> !Key.fromJson(output.data()).equals(Key.EMPTY))) {
       checks.add(
           Check.of(
               true,

@@ -10,10 +10,6 @@ import dev.sluice.store.Progress;
 import dev.sluice.store.Store;
 import dev.sluice.sync.OpenStream;
 import dev.sluice.sync.SyncService;
-import io.micrometer.core.instrument.MeterRegistry;
-import io.micrometer.core.instrument.Metrics;
-import io.micrometer.core.instrument.config.MeterFilter;
-import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
@@ -35,7 +31,6 @@ import tools.jackson.databind.annotation.JsonNaming;
 final class StatusController {
   private static final int MAX_VERSIONS = 20;
   private static final int MAX_CONNECTIONS = 200;
-  private static final String SENT = "powersync.operations.synced";
 
   @JsonNaming(SnakeCaseStrategy.class)
   @JsonInclude(JsonInclude.Include.NON_NULL)
@@ -83,9 +78,6 @@ final class StatusController {
   private final Deployments deployments;
   private final AdminSettings settings;
 
-  /** The global registry keeps no counts of its own. */
-  private final MeterRegistry counts = new SimpleMeterRegistry();
-
   StatusController(
       Replicator replicator,
       SyncService sync,
@@ -97,8 +89,6 @@ final class StatusController {
     this.store = store;
     this.deployments = deployments;
     this.settings = settings;
-    counts.config().meterFilter(MeterFilter.denyUnless(meter -> meter.getName().equals(SENT)));
-    Metrics.addRegistry(counts);
   }
 
   @GetMapping("/status")
@@ -115,7 +105,7 @@ final class StatusController {
             deployments.find(progress.checkpoint().layout()).map(Deployment::version).orElse(null),
             store.latestVersion(),
             progress.lastOp(),
-            (long) counts.counter(SENT).count(),
+            sync.operationsSent(),
             sync.openStreams()));
   }
 

@@ -111,9 +111,9 @@ public final class DevEnvironment implements AutoCloseable {
     return """
     Sluice is running at %s. Ctrl-C stops it.
 
-        Open the console, signed in:
+    Open the console, signed in:
 
-          %s/console#token=%s
+      %s/console#token=%s
 
     Stream the rows of %s (the token lasts a day):
 

@@ -2,6 +2,7 @@ package dev.sluice.plan;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.sluice.sql.Key;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
@@ -35,7 +36,11 @@ public record Check(Outcome outcome, String text) {
 
   /** Marks something as quoted, and shortens it if it is long. */
   public static String code(Object quoted) {
-    return "`" + shortened(quoted.toString()) + "`";
+    String text = quoted.toString();
+    // A key is a JSON array, whose brackets would only be noise here.
+    return "`"
+        + shortened(quoted instanceof Key ? text.substring(1, text.length() - 1) : text)
+        + "`";
   }
 
   /** The first few, and how many more there are. */

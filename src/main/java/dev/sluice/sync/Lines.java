@@ -173,7 +173,7 @@ final class Lines implements AutoCloseable {
 
   void flush() throws IOException {
     if (out.size() > 0) {
-      SyncMetrics.OPERATIONS.increment(unsentOperations);
+      SyncMetrics.OPERATIONS.add(unsentOperations);
       SyncMetrics.SYNCED_BYTES.increment(out.size());
       unsentOperations = 0;
       transport.send(out.buffer(), out.size());

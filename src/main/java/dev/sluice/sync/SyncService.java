@@ -63,6 +63,10 @@ public final class SyncService implements AutoCloseable {
     return limits.maxConnections() - seats.availablePermits();
   }
 
+  public long operationsSent() {
+    return SyncMetrics.OPERATIONS.sum();
+  }
+
   public Stream<OpenStream> streams() {
     return open.stream();
   }

@@ -209,11 +209,13 @@ class DownloadTest {
     var registry = new SimpleMeterRegistry();
     Metrics.addRegistry(registry);
     try {
+      long before = SyncMetrics.OPERATIONS.sum();
       server.synced(user);
 
       Gauge streams = registry.get("powersync.concurrent.connections").gauge();
       eventually().until(() -> streams.value() == 1);
-      assertThat(registry.get("powersync.operations.synced").counter().count()).isEqualTo(300);
+      assertThat(registry.get("powersync.operations.synced").functionCounter().count())
+          .isEqualTo((double) before + 300);
       assertThat(registry.get("powersync.data.sent.bytes").counter().count())
           .isGreaterThan(300 * 900)
           .isEqualTo(registry.get("powersync.data.synced.bytes").counter().count());
