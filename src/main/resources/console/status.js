@@ -11,7 +11,8 @@ function problemsOf(status, diagnostics) {
     ...(diagnostics?.active_sync_rules?.errors ?? []),
     ...(diagnostics?.deploying_sync_rules?.errors ?? []),
   ];
-  const distinct = [...new Map(all.map((problem) => [problem.message, problem])).values()];
+  // Diagnostics repeat a table's problem with its place in the sync config.
+  const distinct = [...new Map(all.map((problem) => [problem.message.replace(/ \(line .*\)$/, ''), problem])).values()];
   return distinct.sort((a, b) => a.level.localeCompare(b.level));
 }
 
@@ -65,11 +66,13 @@ export function StatusPage({ shown, status, diagnostics }) {
   `;
 }
 
+const withSqlQuoted = (message) => message.replace(/(?<=[Rr]un: )[A-Z]{4}.*;/, '`$&`');
+
 const Problems = ({ problems }) =>
   problems.length > 0 &&
   html`
     <${Card} title=${count(problems.length, 'problem')} aside="Sluice keeps trying, so a remedy needs no restart">
-      <ul>${problems.map((problem) => html`<${Line} tone=${toneOf(problem)} text=${problem.message} />`)}</ul>
+      <ul>${problems.map((problem) => html`<${Line} tone=${toneOf(problem)} text=${withSqlQuoted(problem.message)} />`)}</ul>
     <//>
   `;
 
@@ -99,8 +102,8 @@ function TableState({ table, live }) {
   if (table.percent != null) {
     const left = table.seconds_left == null ? '' : `, ${duration(Math.ceil(table.seconds_left))} left`;
     return html`
-      <progress max="100" value=${table.percent} aria-label="Snapshot of ${table.name}" />
-      <div class="muted">${table.percent}% · ${number(table.rows)} rows at ${compact(table.rows_per_second)}/s${left}</div>
+      <progress max="100" ...${table.percent > 0 && { value: table.percent }} aria-label="Snapshot of ${table.name}" />
+      <div class="muted">${table.percent > 0 && `${table.percent}% · `}${number(table.rows)} rows at ${compact(table.rows_per_second)}/s${left}</div>
     `;
   }
   if (table.errors.length > 0) {

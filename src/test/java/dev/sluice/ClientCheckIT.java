@@ -15,7 +15,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** The official Node SDK syncs from the packaged jar. */
 class ClientCheckIT {
-  private static final Path CHECK = Path.of("src/test/client-check").toAbsolutePath();
+  static final Path CHECK = Path.of("src/test/client-check").toAbsolutePath();
 
   @ParameterizedTest
   @CsvSource({
@@ -26,10 +26,10 @@ class ClientCheckIT {
   void passesEveryScenarioOverBothTransports(
       StoreKind kind, String file, int scenarios, @TempDir Path folder) {
     assertThat(CHECK.resolve("node_modules")).as("the packages that bin/test installs").exists();
-    Path ownNode = CHECK.resolve("node_modules/.bin/node");
+
     var node =
         new ProcessBuilder(
-                Files.exists(ownNode) ? ownNode.toString() : "node",
+                node(),
                 "--disable-warning=ExperimentalWarning",
                 "--test-reporter=tap",
                 "--test-force-exit",
@@ -64,5 +64,11 @@ class ClientCheckIT {
         assertThat(exitCode).isZero();
       }
     }
+  }
+
+  /** The SDK needs a newer Node.js than many systems have. */
+  static String node() {
+    Path own = CHECK.resolve("node_modules/.bin/node");
+    return Files.exists(own) ? own.toString() : "node";
   }
 }

@@ -38,8 +38,14 @@ class DevIT {
           .contains("Buy tea", "Groceries")
           .doesNotContain("tulips", "\"done\":1");
 
-      assertThat(shell(printed(dev, "psql ")).awaitExit()).isZero();
-      stream.awaitOutput("\"done\":1");
+      try (Program app = exampleApp(curl.replaceFirst(".*Bearer ([^']+).*", "$1"))) {
+        app.awaitOutput("[ ] Groceries: Buy tea");
+        assertThat(shell(printed(dev, "psql ")).awaitExit()).isZero();
+        stream.awaitOutput("\"done\":1");
+        app.awaitOutput("[x] Groceries: Buy tea");
+      }
+      assertThat(Files.readString(data.resolve("sample/secrets.json")))
+          .contains('"' + printed(dev, "/console#token=").replaceFirst(".*=", "") + '"');
     }
     assertThat(data.resolve("sample/postgres/data/postmaster.pid")).doesNotExist();
     assertThat(Files.getPosixFilePermissions(data.resolve("sample/secrets.json")))
@@ -105,6 +111,16 @@ class DevIT {
     Program dev = run(command);
     dev.awaitOutput("Data is kept in");
     return dev;
+  }
+
+  /** Runs the example on the SDK that the client check has installed. */
+  private Program exampleApp(String token) throws IOException {
+    Files.createSymbolicLink(
+        folder.resolve("node_modules"), ClientCheckIT.CHECK.resolve("node_modules"));
+    Files.copy(Path.of("examples/todo-app/app.js"), folder.resolve("app.mjs"));
+    var node =
+        new ProcessBuilder(ClientCheckIT.node(), "app.mjs", "http://127.0.0.1:" + port, token);
+    return new Program(node.directory(folder.toFile()), folder.resolve("app.log"));
   }
 
   private static String printed(Program dev, String part) {

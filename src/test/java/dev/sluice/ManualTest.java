@@ -99,8 +99,11 @@ class ManualTest {
 
   @Test
   void theIndexListsEveryPage() throws IOException {
-    assertThat(Files.readString(Path.of("docs/README.md")))
-        .contains(files("docs", ".md").stream().map(page -> page.getFileName() + ")").toList());
+    String index = Files.readString(Path.of("docs/README.md"));
+
+    assertThat(files("docs", ".md").stream().map(page -> page.getFileName().toString()))
+        .filteredOn(page -> !index.contains("(" + page + ")"))
+        .containsExactly("README.md");
   }
 
   private static List<String> anchorsOf(Path page) throws IOException {
