@@ -43,7 +43,7 @@ class AgreesWithPostgresTest {
   private static final Pattern KNOWN_REFUSALS =
       Pattern.compile(
           "not a valid (date|time|interval)|lone backslash|exponent of a numeric|time zone must be"
-              + "|limit of|this is time\\.|Expected `AND`|none in common: \\w+\\[|length or precision");
+              + "|limit of|this is time\\.|Expected `AND`|\\[]\\): These types|length or precision");
 
   private static final String SETUP =
       """
