@@ -1,4 +1,6 @@
 package dev.sluice.replication;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -66,8 +68,8 @@ class LargeValuesTest {
   }
 
   @Test
-  void laterOwnersTextNeverReachesAnEarlierOwner() {
-    rig.serve(OWN_POSTS);
+  void laterOwnersTextNeverReachesAnEarlierOwner() { rig.serve(OWN_POSTS);
+var handedOn = new CompletableFuture<Boolean>();
     rig.hooks.before(
         "fetch",
         Hooks.at(
@@ -77,11 +79,10 @@ class LargeValuesTest {
               rig.app.execute(
                   "UPDATE posts SET owner = 'cy', body = 'secret' || body WHERE id = 2");
               // What the fetch saw must be remembered across a crash.
-              rig.hooks.after("commit", Hooks.at(1, Hooks.CRASH));
-            }));
-    rig.app.execute("UPDATE posts SET owner = 'bob' WHERE id = 2");
+              rig.hooks.after("commit", Hooks.at(1, Hooks.CRASH)); handedOn.complete(true); })); rig.app.execute("UPDATE posts SET owner = 'bob' WHERE id = 2");
+assertThat(handedOn).succeedsWithin(Duration.ofMinutes(1));
 
-    assertThat(rig.history("cy")).containsExactly(List.of(), postsOf("cy"));
+assertThat(rig.history("cy")).containsExactly(List.of(), postsOf("cy"));
     assertThat(rig.view.operations("bob", rig.checkpoint())).isEmpty();
   }
 

@@ -1,4 +1,10 @@
 package dev.sluice.routing;
+import dev.sluice.sql.postgres.RecordedClauses;
+import java.io.IOException;
+import java.util.Map;
+import dev.sluice.sql.Value;
+import org.junit.jupiter.params.provider.ValueSource;
+import static java.util.stream.Collectors.groupingBy;
 
 import static dev.sluice.routing.Filters.candidates;
 import static dev.sluice.routing.Filters.column;
@@ -34,6 +40,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class PredicateIndexTest {
   private static final Expr X = column(0);
@@ -86,8 +93,20 @@ class PredicateIndexTest {
     assertThat(candidates(index, row(ruledOut))).isEmpty();
   }
 
-  @Test
-  void aMalformedSubjectLeavesTheErrorToEachFilter() {
+  @ParameterizedTest
+@ValueSource(strings = {"qty = 5", "price = 10", "score = 2.5", "due = '2024-02-29'", "span = '24 hours'", "code = 'ab'", "status = 'open'", "done", "NOT done",
+ "owner IN ('a0000000-0000-4000-8000-000000000001', NULL)", "region = ANY('{eu,ap}')", "qty = 5 OR region = 'us'", "lower(name) = 'apple'", "note IS NULL", "note IS NOT NULL",
+ "tags @> '{a}'", "'a' = ANY(tags)", "nums && '{1,10}'", "name LIKE 'ap%'", "label LIKE 're%'", "price BETWEEN 9 AND 10", "created_at >= '2024-02-01Z' AND created_at <= '2024-03-01Z'"})
+void aShapesClauseIsReportedOnlyForItsRows(String clause) throws IOException {
+  var recorded = new RecordedClauses();
+  Expr filter = recorded.filter(clause);
+  addThrice(filter);
+  Map<Boolean, List<List<Value>>> rows = recorded.rows().stream().collect(groupingBy(row -> filter.holds(new RowScope(row::get))));
+  assertThat(rows.get(true)).allMatch(row -> candidates(index, row::get).size() == 3);
+  assertThat(rows.get(false)).allMatch(row -> candidates(index, row::get).isEmpty());
+}
+
+@Test void aMalformedSubjectLeavesTheErrorToEachFilter() {
     Expr member = test(JSON_VALUE, X, "k");
     index.add(test(EQUAL, member, 1), "key");
     index.add(test(LESS, member, 1), "range");

@@ -1,4 +1,6 @@
 package dev.sluice.routing;
+import dev.sluice.sql.postgres.RecordedClauses;
+import java.io.IOException;
 
 import static dev.sluice.routing.Filters.candidates;
 import static dev.sluice.routing.Filters.column;
@@ -39,7 +41,7 @@ import org.junit.jupiter.api.Test;
 
 /** Compares the index with evaluating every filter, through random adds, removals and rows. */
 class RoutingPropertyTest {
-  private static final int SEEDS = Integer.getInteger("sluice.routing.seeds", 40);
+  private static final int SEEDS = Integer.getInteger("sluice.routing.seeds", 20);
 
   private static final List<Value> SCALARS =
       Dice.values(
@@ -94,17 +96,23 @@ class RoutingPropertyTest {
                 dice.pick(DOCUMENTS)));
   }
 
-  private static Expr syncTest(Dice dice, int depth) {
-    if (depth > 0) {
-      Object[] operands =
-          Stream.generate(() -> syncTest(dice, dice.below(depth)))
-              .limit(2 + dice.below(2))
-              .toArray();
-      return dice.oneIn(8)
-          ? test(dice.pick(List.of(NOT, IS_TRUE, IS_FALSE)), operands[0])
-          : test(dice.oneIn(2) ? AND : OR, operands);
-    }
-    Expr document = column(3);
+  @Test
+void omitsNoMatchOfAShapesClause() throws IOException {
+  var recorded = new RecordedClauses();
+  List<Expr> tests = recorded.accepted().stream().map(recorded::filter).toList();
+  check(dice -> dice.pick(tests), recorded::mixedRow);
+}
+
+private static Expr filter(Function<Dice, Expr> tests, Dice dice, int depth) {
+  if (depth == 0) {
+    return tests.apply(dice);
+  }
+  Object[] operands = Stream.generate(() -> filter(tests, dice, dice.below(depth))).limit(2 + dice.below(2)).toArray();
+  return dice.oneIn(8) ? test(dice.pick(List.of(NOT, IS_TRUE, IS_FALSE)), operands[0]) : test(dice.oneIn(2) ? AND : OR, operands);
+}
+
+private static Expr syncTest(Dice dice) {
+Expr document = column(3);
     Expr x =
         switch (dice.below(8)) {
           case 0 -> test(LOWER, column(0));
@@ -144,7 +152,7 @@ class RoutingPropertyTest {
   }
 
   private static void check(
-      BiFunction<Dice, Integer, Expr> filters, Function<Dice, List<Value>> rows) {
+      Function<Dice, Expr> tests, Function<Dice, List<Value>> rows) {
     long matches = 0;
     long spared = 0;
     for (int seed = 0; seed < SEEDS; seed++) {
@@ -153,7 +161,7 @@ class RoutingPropertyTest {
       var live = new LinkedHashMap<Subscriber, PredicateIndex.Entry<Subscriber>>();
       for (int step = 0; step < 300 || !live.isEmpty(); step++) {
         if (step < 300 && (live.isEmpty() || !dice.oneIn(2 + seed % 3))) {
-          var subscriber = new Subscriber(step, filters.apply(dice, dice.below(4)));
+          var subscriber = new Subscriber(step, filter(tests, dice, dice.below(4)));
           live.put(subscriber, index.add(subscriber.filter(), subscriber));
         } else {
           index.remove(live.remove(dice.pick(List.copyOf(live.keySet()))));

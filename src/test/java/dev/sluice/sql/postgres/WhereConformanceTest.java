@@ -22,10 +22,7 @@ import tools.jackson.databind.json.JsonMapper;
 class WhereConformanceTest {
   @TestFactory
   Stream<DynamicTest> recordedClauses() throws IOException {
-    List<JsonNode> lines =
-        Files.readAllLines(Path.of("src/test/resources/conformance/shape-where.jsonl")).stream()
-            .map(JsonMapper.shared()::readTree)
-            .toList();
+    List<JsonNode> lines = RecordedClauses.lines();
     JsonNode tables = lines.getFirst().get("tables");
     return lines.stream()
         .skip(1)
@@ -36,17 +33,8 @@ class WhereConformanceTest {
   }
 
   private static void check(JsonNode one, JsonNode table) {
-    List<TypedColumn> columns =
-        table
-            .get("types")
-            .propertyStream()
-            .map(type ->
-                WireRows.column(
-                    type.getKey(), type.getValue().asString(), TypedColumn.Collation.BYTEWISE))
-            .toList();
-    var params = new HashMap<Integer, String>();
-    one.path("params")
-        .forEachEntry((number, value) -> params.put(Integer.valueOf(number), value.asString()));
+    List<TypedColumn> columns = RecordedClauses.columns(table);
+Map<Integer, String> params = RecordedClauses.params(one);
     Supplier<WhereClause> compile =
         () -> WhereClause.compile(one.get("where").asString(), params, columns);
     if (one.get("where").asString().contains("SELECT")
