@@ -1,4 +1,5 @@
 package dev.sluice.routing;
+import java.util.Arrays;
 
 import dev.sluice.routing.Subject.Reading;
 import dev.sluice.routing.Trigger.Keys;
@@ -126,13 +127,12 @@ final class SimpleTests {
 
   private static List<Trigger> inList(List<Expr> operands) {
     var hashes = new int[operands.size() - 1];
-    for (int i = 0; i < hashes.length; i++) {
-      if (!(operands.get(i + 1) instanceof Literal item)) {
-        return List.of();
-      }
-      hashes[i] = ValueHash.of(item.value());
-    }
-    return List.of(new Keys(Subject.whole(operands.getFirst()), hashes));
+    int count = 0;
+for (Expr operand : operands.subList(1, operands.size())) {
+ if (!(operand instanceof Literal item)) { return List.of(); }
+ if (!Casts.isUnknown(item.value())) { hashes[count++] = ValueHash.of(item.value()); }
+}
+return List.of(new Keys(Subject.whole(operands.getFirst()), Arrays.copyOf(hashes, count)));
   }
 
   private static @Nullable Value constant(Expr expr) {

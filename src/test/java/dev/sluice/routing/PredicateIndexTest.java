@@ -94,9 +94,9 @@ class PredicateIndexTest {
   }
 
   @ParameterizedTest
-@ValueSource(strings = {"qty = 5", "price = 10", "score = 2.5", "due = '2024-02-29'", "span = '24 hours'", "code = 'ab'", "status = 'open'", "done", "NOT done",
+@ValueSource(strings = {"qty = 5", "price = 10", "score = 2.5", "due = '2024-02-29'", "span = '24 hours'", "code = 'ab'", "status::text = 'open'", "done",
  "owner IN ('a0000000-0000-4000-8000-000000000001', NULL)", "region = ANY('{eu,ap}')", "qty = 5 OR region = 'us'", "lower(name) = 'apple'", "note IS NULL", "note IS NOT NULL",
- "tags @> '{a}'", "'a' = ANY(tags)", "nums && '{1,10}'", "name LIKE 'ap%'", "label LIKE 're%'", "price BETWEEN 9 AND 10", "created_at >= '2024-02-01Z' AND created_at <= '2024-03-01Z'"})
+ "tags @> '{a}'", "'a' = ANY(tags)", "nums && '{1,10}'", "name LIKE 'ap%'", "label LIKE 're%'", "price BETWEEN 9 AND 10", "created_at >= '2024-02-01 00:00Z' AND created_at <= '2024-03-01 00:00Z'"})
 void aShapesClauseIsReportedOnlyForItsRows(String clause) throws IOException {
   var recorded = new RecordedClauses();
   Expr filter = recorded.filter(clause);

@@ -30,7 +30,7 @@ class WhereFuzzTest {
   }
 
   static Stream<String> types() {
-    return RandomClauses.VALUES.keySet().stream().filter(type -> !type.matches("text|varchar|char.4.|jsonb|item_status"));
+    return RandomExpressions.VALUES.keySet().stream().filter(type -> !type.matches("text|varchar|char.4.|jsonb|item_status"));
   }
 
   /** Each type has a parser, which reads a constant when compiling and a row's text when running. */
@@ -38,7 +38,7 @@ class WhereFuzzTest {
   @MethodSource("types")
   void values(String type) {
     WhereClause cast = compile("name::%s = name::%s".formatted(type, type));
-    Fuzz.text(RandomClauses.VALUES.get(type), 400, SqlException.class, text -> {
+    Fuzz.text(RandomExpressions.VALUES.get(type), 400, SqlException.class, text -> {
       if (cast != null) {
         run(cast, _ -> text);
       }
