@@ -1,5 +1,4 @@
 package dev.sluice.routing;
-import java.util.Arrays;
 
 import dev.sluice.routing.Subject.Reading;
 import dev.sluice.routing.Trigger.Keys;
@@ -12,6 +11,7 @@ import dev.sluice.sql.Expr.Literal;
 import dev.sluice.sql.Operator;
 import dev.sluice.sql.Value;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -128,11 +128,15 @@ final class SimpleTests {
   private static List<Trigger> inList(List<Expr> operands) {
     var hashes = new int[operands.size() - 1];
     int count = 0;
-for (Expr operand : operands.subList(1, operands.size())) {
- if (!(operand instanceof Literal item)) { return List.of(); }
- if (!Casts.isUnknown(item.value())) { hashes[count++] = ValueHash.of(item.value()); }
-}
-return List.of(new Keys(Subject.whole(operands.getFirst()), Arrays.copyOf(hashes, count)));
+    for (Expr operand : operands.subList(1, operands.size())) {
+      if (!(operand instanceof Literal item)) {
+        return List.of();
+      }
+      if (!Casts.isUnknown(item.value())) {
+        hashes[count++] = ValueHash.of(item.value());
+      }
+    }
+    return List.of(new Keys(Subject.whole(operands.getFirst()), Arrays.copyOf(hashes, count)));
   }
 
   private static @Nullable Value constant(Expr expr) {

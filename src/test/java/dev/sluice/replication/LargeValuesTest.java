@@ -1,12 +1,12 @@
 package dev.sluice.replication;
-import java.time.Duration;
-import java.util.concurrent.CompletableFuture;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.testing.Hooks;
 import dev.sluice.testing.TestPostgres;
+import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
@@ -68,8 +68,9 @@ class LargeValuesTest {
   }
 
   @Test
-  void laterOwnersTextNeverReachesAnEarlierOwner() { rig.serve(OWN_POSTS);
-var handedOn = new CompletableFuture<Boolean>();
+  void laterOwnersTextNeverReachesAnEarlierOwner() {
+    rig.serve(OWN_POSTS);
+    var handedOn = new CompletableFuture<Boolean>();
     rig.hooks.before(
         "fetch",
         Hooks.at(
@@ -79,10 +80,13 @@ var handedOn = new CompletableFuture<Boolean>();
               rig.app.execute(
                   "UPDATE posts SET owner = 'cy', body = 'secret' || body WHERE id = 2");
               // What the fetch saw must be remembered across a crash.
-              rig.hooks.after("commit", Hooks.at(1, Hooks.CRASH)); handedOn.complete(true); })); rig.app.execute("UPDATE posts SET owner = 'bob' WHERE id = 2");
-assertThat(handedOn).succeedsWithin(Duration.ofMinutes(1));
+              rig.hooks.after("commit", Hooks.at(1, Hooks.CRASH));
+              handedOn.complete(true);
+            }));
+    rig.app.execute("UPDATE posts SET owner = 'bob' WHERE id = 2");
+    assertThat(handedOn).succeedsWithin(Duration.ofMinutes(1));
 
-assertThat(rig.history("cy")).containsExactly(List.of(), postsOf("cy"));
+    assertThat(rig.history("cy")).containsExactly(List.of(), postsOf("cy"));
     assertThat(rig.view.operations("bob", rig.checkpoint())).isEmpty();
   }
 

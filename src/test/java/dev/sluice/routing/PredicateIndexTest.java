@@ -1,10 +1,4 @@
 package dev.sluice.routing;
-import dev.sluice.sql.postgres.RecordedClauses;
-import java.io.IOException;
-import java.util.Map;
-import dev.sluice.sql.Value;
-import org.junit.jupiter.params.provider.ValueSource;
-import static java.util.stream.Collectors.groupingBy;
 
 import static dev.sluice.routing.Filters.candidates;
 import static dev.sluice.routing.Filters.column;
@@ -30,11 +24,16 @@ import static dev.sluice.sql.Operator.NOT;
 import static dev.sluice.sql.Operator.NOT_EQUAL;
 import static dev.sluice.sql.Operator.OR;
 import static dev.sluice.sql.Operator.OVERLAPS;
+import static java.util.stream.Collectors.groupingBy;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import dev.sluice.sql.Expr;
+import dev.sluice.sql.Value;
+import dev.sluice.sql.postgres.RecordedClauses;
+import java.io.IOException;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -94,19 +93,42 @@ class PredicateIndexTest {
   }
 
   @ParameterizedTest
-@ValueSource(strings = {"qty = 5", "price = 10", "score = 2.5", "due = '2024-02-29'", "span = '24 hours'", "code = 'ab'", "status::text = 'open'", "done",
- "owner IN ('a0000000-0000-4000-8000-000000000001', NULL)", "region = ANY('{eu,ap}')", "qty = 5 OR region = 'us'", "lower(name) = 'apple'", "note IS NULL", "note IS NOT NULL",
- "tags @> '{a}'", "'a' = ANY(tags)", "nums && '{1,10}'", "name LIKE 'ap%'", "label LIKE 're%'", "price BETWEEN 9 AND 10", "created_at >= '2024-02-01 00:00Z' AND created_at <= '2024-03-01 00:00Z'"})
-void aShapesClauseIsReportedOnlyForItsRows(String clause) throws IOException {
-  var recorded = new RecordedClauses();
-  Expr filter = recorded.filter(clause);
-  addThrice(filter);
-  Map<Boolean, List<List<Value>>> rows = recorded.rows().stream().collect(groupingBy(row -> filter.holds(new RowScope(row::get))));
-  assertThat(rows.get(true)).allMatch(row -> candidates(index, row::get).size() == 3);
-  assertThat(rows.get(false)).allMatch(row -> candidates(index, row::get).isEmpty());
-}
+  @ValueSource(
+      strings = {
+        "qty = 5",
+        "price = 10",
+        "score = 2.5",
+        "due = '2024-02-29'",
+        "span = '24 hours'",
+        "code = 'ab'",
+        "status::text = 'open'",
+        "done",
+        "owner IN ('a0000000-0000-4000-8000-000000000001', NULL)",
+        "region = ANY('{eu,ap}')",
+        "qty = 5 OR region = 'us'",
+        "lower(name) = 'apple'",
+        "note IS NULL",
+        "note IS NOT NULL",
+        "tags @> '{a}'",
+        "'a' = ANY(tags)",
+        "nums && '{1,10}'",
+        "name LIKE 'ap%'",
+        "label LIKE 're%'",
+        "price BETWEEN 9 AND 10",
+        "created_at >= '2024-02-01 00:00Z' AND created_at <= '2024-03-01 00:00Z'"
+      })
+  void aShapesClauseIsReportedOnlyForItsRows(String clause) throws IOException {
+    var recorded = new RecordedClauses();
+    Expr filter = recorded.filter(clause);
+    addThrice(filter);
+    Map<Boolean, List<List<Value>>> rows =
+        recorded.rows().stream().collect(groupingBy(row -> filter.holds(new RowScope(row::get))));
+    assertThat(rows.get(true)).allMatch(row -> candidates(index, row::get).size() == 3);
+    assertThat(rows.get(false)).allMatch(row -> candidates(index, row::get).isEmpty());
+  }
 
-@Test void aMalformedSubjectLeavesTheErrorToEachFilter() {
+  @Test
+  void aMalformedSubjectLeavesTheErrorToEachFilter() {
     Expr member = test(JSON_VALUE, X, "k");
     index.add(test(EQUAL, member, 1), "key");
     index.add(test(LESS, member, 1), "range");

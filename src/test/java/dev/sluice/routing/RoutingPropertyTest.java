@@ -1,6 +1,4 @@
 package dev.sluice.routing;
-import dev.sluice.sql.postgres.RecordedClauses;
-import java.io.IOException;
 
 import static dev.sluice.routing.Filters.candidates;
 import static dev.sluice.routing.Filters.column;
@@ -30,10 +28,11 @@ import dev.sluice.sql.EvaluationException;
 import dev.sluice.sql.Expr;
 import dev.sluice.sql.Operator;
 import dev.sluice.sql.Value;
+import dev.sluice.sql.postgres.RecordedClauses;
+import java.io.IOException;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -97,22 +96,27 @@ class RoutingPropertyTest {
   }
 
   @Test
-void omitsNoMatchOfAShapesClause() throws IOException {
-  var recorded = new RecordedClauses();
-  List<Expr> tests = recorded.accepted().stream().map(recorded::filter).toList();
-  check(dice -> dice.pick(tests), recorded::mixedRow);
-}
-
-private static Expr filter(Function<Dice, Expr> tests, Dice dice, int depth) {
-  if (depth == 0) {
-    return tests.apply(dice);
+  void omitsNoMatchOfAShapesClause() throws IOException {
+    var recorded = new RecordedClauses();
+    List<Expr> tests = recorded.accepted().stream().map(recorded::filter).toList();
+    check(dice -> dice.pick(tests), recorded::mixedRow);
   }
-  Object[] operands = Stream.generate(() -> filter(tests, dice, dice.below(depth))).limit(2 + dice.below(2)).toArray();
-  return dice.oneIn(8) ? test(dice.pick(List.of(NOT, IS_TRUE, IS_FALSE)), operands[0]) : test(dice.oneIn(2) ? AND : OR, operands);
-}
 
-private static Expr syncTest(Dice dice) {
-Expr document = column(3);
+  private static Expr filter(Function<Dice, Expr> tests, Dice dice, int depth) {
+    if (depth == 0) {
+      return tests.apply(dice);
+    }
+    Object[] operands =
+        Stream.generate(() -> filter(tests, dice, dice.below(depth)))
+            .limit(2 + dice.below(2))
+            .toArray();
+    return dice.oneIn(8)
+        ? test(dice.pick(List.of(NOT, IS_TRUE, IS_FALSE)), operands[0])
+        : test(dice.oneIn(2) ? AND : OR, operands);
+  }
+
+  private static Expr syncTest(Dice dice) {
+    Expr document = column(3);
     Expr x =
         switch (dice.below(8)) {
           case 0 -> test(LOWER, column(0));
@@ -151,8 +155,7 @@ Expr document = column(3);
     }
   }
 
-  private static void check(
-      Function<Dice, Expr> tests, Function<Dice, List<Value>> rows) {
+  private static void check(Function<Dice, Expr> tests, Function<Dice, List<Value>> rows) {
     long matches = 0;
     long spared = 0;
     for (int seed = 0; seed < SEEDS; seed++) {

@@ -6,9 +6,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.sluice.sql.EvaluationException;
 import dev.sluice.sql.SqlException;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
@@ -16,7 +13,6 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.TestFactory;
 import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.json.JsonMapper;
 
 /** Evaluates the recorded clauses on the recorded rows, with no database. */
 class WhereConformanceTest {
@@ -34,7 +30,7 @@ class WhereConformanceTest {
 
   private static void check(JsonNode one, JsonNode table) {
     List<TypedColumn> columns = RecordedClauses.columns(table);
-Map<Integer, String> params = RecordedClauses.params(one);
+    Map<Integer, String> params = RecordedClauses.params(one);
     Supplier<WhereClause> compile =
         () -> WhereClause.compile(one.get("where").asString(), params, columns);
     if (one.get("where").asString().contains("SELECT")
