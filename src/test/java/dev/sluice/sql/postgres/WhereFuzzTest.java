@@ -35,7 +35,7 @@ class WhereFuzzTest {
   }
 
   static Stream<String> types() {
-    return RandomExpressions.VALUES.keySet().stream()
+    return RandomClauses.VALUES.keySet().stream()
         .filter(type -> !type.matches("text|varchar|char.4.|jsonb|item_status"));
   }
 
@@ -47,7 +47,7 @@ class WhereFuzzTest {
   void values(String type) {
     WhereClause cast = compile("name::%s = name::%s".formatted(type, type));
     Fuzz.text(
-        RandomExpressions.VALUES.get(type),
+        RandomClauses.VALUES.get(type),
         400,
         SqlException.class,
         text -> {
