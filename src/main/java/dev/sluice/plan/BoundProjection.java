@@ -80,6 +80,14 @@ public final class BoundProjection {
     return outputTable;
   }
 
+  /** What a row must pass to yield anything, reading each column from the slot of its position. */
+  public Expr rowFilter() {
+    return selection
+        .filter()
+        .replaceLeaves(leaf ->
+            leaf instanceof Expr.Slot(int slot) ? new Expr.Slot(slot - firstColumnSlot) : leaf);
+  }
+
   /** The positions that {@link #evaluate} may read. */
   public BitSet usedColumns() {
     return (BitSet) usedColumns.clone();

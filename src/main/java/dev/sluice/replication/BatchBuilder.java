@@ -26,6 +26,8 @@ final class BatchBuilder {
   /** What an operation costs in memory and in the store apart from its data, roughly. */
   private static final int OPERATION_OVERHEAD = 100;
 
+  private static final byte[] NO_NAME = {};
+
   private long lastOp;
   private long bytes;
   private final Map<StoreKey, ChunkBuilder> openChunks = new HashMap<>();
@@ -35,6 +37,7 @@ final class BatchBuilder {
   private final Map<StoreKey, byte[]> heldValues = new HashMap<>();
   private final Map<Long, LookupEntry> addedLookups = new HashMap<>();
   private final List<LookupEntry> endedLookups = new ArrayList<>();
+  private final Set<StoreKey> announcedKeys = new HashSet<>();
   private final Map<String, Optional<Record>> documents = new HashMap<>();
 
   BatchBuilder(long lastOp) {
@@ -65,6 +68,18 @@ final class BatchBuilder {
   void remove(Placement place, byte[] type, long subkey) {
     chunk(place.key()).remove(nextOp(), type, place.value(), subkey);
     bytes += place.value().length + OPERATION_OVERHEAD;
+  }
+
+  /** Adds a message to a shape's log. A streamed change keeps its position in place of a subkey. */
+  void append(StoreKey log, long commitPosition, byte[] message) {
+    chunk(log).put(nextOp(), NO_NAME, NO_NAME, commitPosition, message);
+    bytes += message.length + OPERATION_OVERHEAD;
+  }
+
+  /** Wakes those who watch this key, once a checkpoint covers the batch. */
+  void announce(StoreKey key) {
+    nextOp();
+    announcedKeys.add(key);
   }
 
   private ChunkBuilder chunk(StoreKey bucket) {
@@ -124,7 +139,7 @@ final class BatchBuilder {
   /**
    * Closes the batch and opens an empty one.
    *
-   * @param announced the owners that readers are told about
+   * @param announced the owners that readers are told about, beside shapes
    */
   Batch build(Progress progress, IntPredicate announced) {
     List<Chunk> built = new ArrayList<>(chunks.size());
@@ -132,11 +147,12 @@ final class BatchBuilder {
     for (ChunkBuilder builder : chunks) {
       Chunk chunk = builder.build(progress.position());
       built.add(chunk);
-      if (announced.test(chunk.header().bucket().owner())) {
+      if (announced.test(chunk.header().bucket().owner())
+          || StoredShape.isLog(chunk.header().bucket())) {
         headers.add(chunk.header());
       }
     }
-    Set<StoreKey> lookupKeys = new HashSet<>();
+    Set<StoreKey> lookupKeys = new HashSet<>(announcedKeys);
     addedLookups.values().forEach(entry -> lookupKeys.add(entry.key()));
     endedLookups.forEach(entry -> lookupKeys.add(entry.key()));
     lookupKeys.removeIf(key -> !announced.test(key.owner()));
@@ -183,6 +199,7 @@ final class BatchBuilder {
     heldValues.clear();
     addedLookups.clear();
     endedLookups.clear();
+    announcedKeys.clear();
     documents.clear();
   }
 }

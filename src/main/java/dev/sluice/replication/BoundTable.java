@@ -7,6 +7,7 @@ import dev.sluice.plan.BoundProjection;
 import dev.sluice.plan.Output;
 import dev.sluice.plan.RowProjection;
 import dev.sluice.plan.ValueFormat;
+import dev.sluice.routing.PredicateIndex;
 import dev.sluice.source.Source;
 import dev.sluice.source.SourceRow;
 import dev.sluice.source.TableShape;
@@ -17,7 +18,6 @@ import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Collections;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -26,15 +26,16 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.util.function.SingletonSupplier;
 
 /** Evaluates a table's rows, of one shape, for some of its definitions. For one thread. */
-final class BoundTable {
-  static final int MAX_ROW_BYTES = 15 << 20;
-
-  final TrackedTable table;
-  final TableShape shape;
+final class BoundTable extends FollowedTable {
   final List<BoundDefinition> definitions = new ArrayList<>();
-  final BitSet usedColumns = new BitSet();
+
   final boolean isFilling;
   final boolean hasEvents;
+
+  /** The positions of the definitions that read values through one decoder, by their filters. */
+  private record Route(Function<SourceRow, Row> decoder, PredicateIndex<Integer> index) {}
+
+  private final Map<ValueFormat, Route> routes = new HashMap<>();
   private final Function<SourceRow, byte[]> identity;
   private final BitSet identityColumns = new BitSet();
   private final Source source;
@@ -47,22 +48,24 @@ final class BoundTable {
       Set<Integer> filling,
       Source source,
       Monitor monitor) {
-    this.table = table;
-    this.shape = shape;
+    super(table, shape);
     this.source = source;
     this.monitor = monitor;
     this.identity = source.identity(shape, table.isKeyless() ? shape.columnNames() : table.key);
-    Map<ValueFormat, Function<SourceRow, Row>> decoders = new HashMap<>();
+
     for (Definition definition : followers) {
       RowProjection chosen = definition.projectionFor(table.name());
       BoundProjection projection = chosen.bind(table.name(), shape.columnNames());
-      var decoder = decoders.computeIfAbsent(chosen.format(), this::lazyDecoder);
+      Route route =
+          routes.computeIfAbsent(
+              chosen.format(), format -> new Route(lazyDecoder(format), new PredicateIndex<>()));
+      route.index().add(projection.rowFilter(), definitions.size());
       definitions.add(
           new BoundDefinition(
               definition,
               projection,
               projection.usedColumns(),
-              decoder,
+              route.decoder(),
               projection.outputTable().getBytes(UTF_8),
               filling.contains(definition.id())));
       usedColumns.or(projection.usedColumns());
@@ -95,31 +98,17 @@ final class BoundTable {
     return copy;
   }
 
-  /** The columns that a read must return, or null for all. */
-  @Nullable Set<String> neededColumns() {
-    if (table.isKeyless()) {
-      return null;
-    }
-    Set<String> names = new HashSet<>(table.key);
-    usedColumns.stream().forEach(column -> names.add(shape.columns().get(column).name()));
-    return names;
-  }
-
+  @Override
   StoreKey keyOf(SourceRow row) {
     return StoreKey.of(table.id, identity.apply(row));
   }
 
-  /** Whether an update can arrive without the values that it left alone. */
-  boolean mayOmitValues() {
-    int identifying = shape.identityColumns().size();
-    return !table.isKeyless() && identifying > 0 && identifying < shape.columns().size();
+  @Override
+  boolean hasStateForFreeKeys() {
+    return isFilling || table.isKeyless();
   }
 
-  boolean omitsUsedValue(SourceRow row) {
-    return row.hasOmitted() && omitted(row).intersects(usedColumns);
-  }
-
-  /** Whether the values present decide what every definition makes of the row. */
+  @Override
   boolean canEvaluate(SourceRow row) {
     if (!row.hasOmitted()) {
       return true;
@@ -140,11 +129,22 @@ final class BoundTable {
     if (row == null) {
       return Collections.nCopies(definitions.size(), List.of());
     }
-    BitSet omitted = row.hasOmitted() ? omitted(row) : null;
-    List<List<Output>> outputs = new ArrayList<>(definitions.size());
-    for (BoundDefinition definition : definitions) {
-      boolean rejected = omitted != null && definition.usedColumns().intersects(omitted);
-      outputs.add(rejected ? List.of() : evaluate(definition, row));
+    List<List<Output>> outputs =
+        new ArrayList<>(Collections.nCopies(definitions.size(), List.of()));
+    if (row.hasOmitted()) {
+      BitSet omitted = omitted(row);
+      for (int i = 0; i < outputs.size(); i++) {
+        if (!definitions.get(i).usedColumns().intersects(omitted)) {
+          outputs.set(i, evaluate(definitions.get(i), row));
+        }
+      }
+      return outputs;
+    }
+    for (Route route : routes.values()) {
+      route
+          .index()
+          .forEachCandidate(
+              route.decoder().apply(row), i -> outputs.set(i, evaluate(definitions.get(i), row)));
     }
     return outputs;
   }
@@ -192,13 +192,5 @@ final class BoundTable {
       // Evaluating the whole row will report it.
       return false;
     }
-  }
-
-  private static BitSet omitted(SourceRow row) {
-    var omitted = new BitSet();
-    for (int column = 0; column < row.columnCount(); column++) {
-      omitted.set(column, row.length(column) == SourceRow.OMITTED);
-    }
-    return omitted;
   }
 }

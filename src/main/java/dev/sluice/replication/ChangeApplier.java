@@ -26,6 +26,7 @@ final class ChangeApplier {
   private final Snapshots snapshots;
   private final Retractor retractor;
   private final Events events;
+  private final Shapes shapes;
   private final RowPlacer placer;
   private final Tuning tuning;
 
@@ -45,7 +46,9 @@ final class ChangeApplier {
       Snapshots snapshots,
       Retractor retractor,
       Events events,
+      Shapes shapes,
       Tuning tuning) {
+    this.shapes = shapes;
     this.events = events;
     this.source = source;
     this.journal = journal;
@@ -92,9 +95,17 @@ final class ChangeApplier {
         for (BoundTable table : followers.of(change.table(), transaction)) {
           edits.add(prepare(table, transaction, number, change));
         }
-      } else if (event instanceof StreamEvent.Truncate(List<TableShape> shapes)) {
+        ShapeTable shaped = shapes.registry.following(change.table());
+        if (shaped != null) {
+          edits.add(prepare(shaped, transaction, number, change));
+        }
+      } else if (event instanceof StreamEvent.Truncate(List<TableShape> truncated)) {
+        truncated.stream()
+            .map(shapes.registry::following)
+            .filter(Objects::nonNull)
+            .forEach(table -> shapes.registry.dropAll(table, "it has been truncated"));
         List<BoundTable> tables =
-            shapes.stream().flatMap(shape -> followers.of(shape, transaction).stream()).toList();
+            truncated.stream().flatMap(shape -> followers.of(shape, transaction).stream()).toList();
         if (!tables.isEmpty()) {
           applyEdits();
           appliedUpTo(transaction, number - 1);
@@ -105,15 +116,17 @@ final class ChangeApplier {
   }
 
   private RowEdit prepare(
-      BoundTable table, StreamEvent.Begin transaction, long number, StreamEvent.RowChange change) {
+      FollowedTable table,
+      StreamEvent.Begin transaction,
+      long number,
+      StreamEvent.RowChange change) {
     RowRecord from = change.before() == null ? null : ledger.request(table.keyOf(change.before()));
     RowRecord to = null;
     if (change.after() != null && change.after() == change.before()) {
       to = from;
     } else if (change.after() != null) {
       StoreKey key = table.keyOf(change.after());
-      // A key that was free has no state, apart from a tombstone.
-      to = table.isFilling || table.table.isKeyless() ? ledger.request(key) : ledger.assumeNew(key);
+      to = table.hasStateForFreeKeys() ? ledger.request(key) : ledger.assumeNew(key);
     }
     return new RowEdit(table, transaction, number, change, from, to);
   }
@@ -123,10 +136,11 @@ final class ChangeApplier {
     var largeValues = new LargeValues(edits, source, journal, batch, gate, tuning.batchBytes() / 2);
     for (int i = 0; i < edits.size(); i++) {
       RowEdit edit = edits.get(i);
-      if (edit.table().table.isKeyless()) {
-        count(edit);
-      } else if (edit.table().table.stage != Stage.BROKEN) {
-        place(edit, i, largeValues);
+      switch (edit.table()) {
+        case BoundTable table when table.table.isKeyless() -> count(table, edit);
+        case BoundTable table when table.table.stage == Stage.BROKEN -> {}
+        case ShapeTable table when table.isEmpty() -> {}
+        case FollowedTable _ -> place(edit, i, largeValues);
       }
       boolean endsChange = i + 1 == edits.size() || !edit.isSameChange(edits.get(i + 1));
       if (endsChange && batch.bytes() >= tuning.batchBytes()) {
@@ -148,15 +162,20 @@ final class ChangeApplier {
   }
 
   private void place(RowEdit edit, int index, LargeValues largeValues) {
-    BoundTable table = edit.table();
+    FollowedTable table = edit.table();
     Completed completed;
     try {
       completed = largeValues.complete(index);
     } catch (SourceException e) {
-      if (followers.giveUpIfAltered(table, edit.transaction())) {
-        return;
+      // Otherwise the same fetch would fail after every restart.
+      if (!followers.isAltered(table.shape)) {
+        throw e;
       }
-      throw e;
+      switch (table) {
+        case BoundTable _ -> followers.giveUp(table.table, edit.transaction());
+        case ShapeTable shaped -> shapes.registry.dropAll(shaped, "it has been altered");
+      }
+      return;
     }
     if (completed == null) {
       return;
@@ -166,22 +185,37 @@ final class ChangeApplier {
     // Values stay held for a row that is no longer selected, so that no row is fetched again and
     // again.
     boolean wasHeld = from != null && from.get(LargeValueNote.DEFINITION) != null;
+    SourceRow row = completed.row();
+    boolean isSelected =
+        switch (table) {
+          case BoundTable bound -> place(bound, edit, row);
+          case ShapeTable shaped -> shapes.placer.change(shaped, edit, row);
+        };
     if (from != null && from != to) {
-      place(table, from, table.evaluate(null));
       largeValues.hold(from, HeldValues.NONE, null);
     }
     SourceRow streamed = edit.change().after();
-    SourceRow row = completed.row();
-    List<List<Output>> outputs = table.evaluate(row);
-    events.changed(edit, outputs, false);
     if (to != null && streamed != null) {
-      place(table, to, outputs);
-      boolean worthHolding = wasHeld || BoundTable.selectsAny(outputs);
       largeValues.hold(
           to,
-          row != null && worthHolding ? HeldValues.encode(table, row, streamed) : HeldValues.NONE,
+          row != null && (wasHeld || isSelected)
+              ? HeldValues.encode(table, row, streamed)
+              : HeldValues.NONE,
           completed.fetch());
     }
+  }
+
+  /** Returns whether any definition selects the new row. */
+  private boolean place(BoundTable table, RowEdit edit, @Nullable SourceRow row) {
+    if (edit.from() != null && edit.from() != edit.to()) {
+      place(table, edit.from(), table.evaluate(null));
+    }
+    List<List<Output>> outputs = table.evaluate(row);
+    events.changed(table, edit, outputs, false);
+    if (edit.to() != null) {
+      place(table, edit.to(), outputs);
+    }
+    return BoundTable.selectsAny(outputs);
   }
 
   private void place(BoundTable table, RowRecord record, List<List<Output>> outputs) {
@@ -192,11 +226,10 @@ final class ChangeApplier {
     }
   }
 
-  private void count(RowEdit edit) {
-    BoundTable table = edit.table();
+  private void count(BoundTable table, RowEdit edit) {
     boolean isScanned = table.isFilling && Snapshots.scanIncludes(table.table, edit.transaction());
     List<List<Output>> after = table.evaluate(edit.change().after());
-    events.changed(edit, after, isScanned);
+    events.changed(table, edit, after, isScanned);
     // The old row goes first: a snapshot filter may have left it uncounted.
     count(table, edit.from(), table.evaluate(edit.change().before()), isScanned, -1);
     count(table, edit.to(), after, isScanned, 1);

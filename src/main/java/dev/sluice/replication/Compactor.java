@@ -69,7 +69,10 @@ final class Compactor {
         GROWTH * sum(added, ChunkHeader::count) >= sum(headers, ChunkHeader::count)
             || GROWTH * sum(added, ChunkHeader::bytes) >= sum(headers, ChunkHeader::bytes);
     // A bucket that was written, yet has nothing new, was being compacted when its leader stopped.
-    if (evenIfNotDue || added.isEmpty() || (hasGrown && sum(headers, ChunkHeader::count) > 1)) {
+    boolean isDue =
+        evenIfNotDue || added.isEmpty() || (hasGrown && sum(headers, ChunkHeader::count) > 1);
+    // A shape's pages must not change, so its chunks are only ever merged.
+    if (isDue && !StoredShape.isLog(headers.getFirst().bucket())) {
       afterRewrite.accept(
           ChunkRewriter.compact(new ChunkRun(log, headers), cleaner, horizon, maxKeys), horizon);
       return;

@@ -9,6 +9,8 @@ final class Documents {
   static final String SURVEYED = "surveyed";
   static final String LAYOUTS = "layout/";
   static final String TABLES = "table/";
+  static final String SHAPES = "shape/";
+  static final String SHAPE_TABLES = "shape-table/";
   static final String GARBAGE = "garbage/";
 
   private static final JsonMapper JSON =

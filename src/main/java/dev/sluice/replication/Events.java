@@ -31,8 +31,7 @@ final class Events {
    * @param outputs of the new row
    * @param skipFilling whether the table's read covers this change
    */
-  void changed(RowEdit edit, List<List<Output>> outputs, boolean skipFilling) {
-    BoundTable table = edit.table();
+  void changed(BoundTable table, RowEdit edit, List<List<Output>> outputs, boolean skipFilling) {
     if (!table.hasEvents) {
       return;
     }

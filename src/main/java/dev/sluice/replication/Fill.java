@@ -4,24 +4,29 @@ import dev.sluice.plan.Output;
 import dev.sluice.plan.TableName;
 import dev.sluice.source.ChunkEnd;
 import dev.sluice.source.ReadFilter;
+import dev.sluice.source.SourceRow;
 import dev.sluice.source.Visibility;
 import dev.sluice.store.StoreKey;
 import java.util.List;
-import java.util.concurrent.CancellationException;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** One attempt at reading a table for its filling definitions. */
 final class Fill {
   /** A row that some definition selects, evaluated by the thread that read it. */
-  record SelectedRow(StoreKey key, List<List<Output>> outputs, byte[] held) {}
-
-  /**
-   * Rows for one batch.
-   *
-   * @param cursor where their chunk began
-   * @param end set if they finish it
-   */
-  record Piece(List<SelectedRow> rows, String cursor, @Nullable ChunkEnd end) {}
+  record SelectedRow(StoreKey key, List<List<Output>> outputs, byte[] held)
+      implements TableReader.Selected {
+    @Override
+    public long bytes() {
+      long bytes = held.length + (long) Long.BYTES * outputs.size();
+      for (List<Output> ofDefinition : outputs) {
+        for (Output output : ofDefinition) {
+          bytes += output.data().length + OVERHEAD;
+        }
+      }
+      return bytes;
+    }
+  }
 
   final BoundTable table;
   final ReadFilter filter;
@@ -46,6 +51,36 @@ final class Fill {
     this.isFirstAttempt = isFirstAttempt;
   }
 
+  /** The purpose of one reader, which has a thread of its own. The writer calls {@code apply}. */
+  TableReader.Purpose<SelectedRow> share(
+      ReadMeter.Share meter, Consumer<TableReader.Piece<SelectedRow>> apply) {
+    BoundTable own = table.copy();
+    return new TableReader.Purpose<>() {
+      @Override
+      public @Nullable SelectedRow select(SourceRow row) {
+        List<List<Output>> outputs = own.evaluate(row);
+        return BoundTable.selectsAny(outputs)
+            ? new SelectedRow(own.keyOf(row), outputs, HeldValues.encode(own, row, row))
+            : null;
+      }
+
+      @Override
+      public void apply(TableReader.Piece<SelectedRow> piece) {
+        apply.accept(piece);
+      }
+
+      @Override
+      public boolean isCancelled() {
+        return cancelled;
+      }
+
+      @Override
+      public void count(long rows, @Nullable ChunkEnd end) {
+        meter.count(rows, end);
+      }
+    };
+  }
+
   TableName name() {
     return table.table.name();
   }
@@ -57,11 +92,5 @@ final class Fill {
 
   boolean isCancelled() {
     return cancelled;
-  }
-
-  void throwIfCancelled() {
-    if (cancelled) {
-      throw new CancellationException("The table no longer needs this read.");
-    }
   }
 }

@@ -78,23 +78,14 @@ final class Followers {
     return tables;
   }
 
-  /**
-   * Gives up on a table whose rows could not be fetched, if that is because it has been altered or
-   * dropped since the change, or may not be read. Otherwise the same fetch would fail after every
-   * restart.
-   */
-  boolean giveUpIfAltered(BoundTable table, StreamEvent.Begin transaction) {
-    TableName name = table.shape.name();
-    boolean altered =
-        source.describe(List.of(new TablePattern(name.schema(), name.name()))).stream()
-            .noneMatch(now -> now.streamed() && now.readable() && now.shape().equals(table.shape));
-    if (altered) {
-      giveUp(table.table, transaction);
-    }
-    return altered;
+  /** Whether the table has been altered or dropped since it had this shape, or may not be read. */
+  boolean isAltered(TableShape shape) {
+    TableName name = shape.name();
+    return source.describe(List.of(new TablePattern(name.schema(), name.name()))).stream()
+        .noneMatch(now -> now.streamed() && now.readable() && now.shape().equals(shape));
   }
 
-  private void giveUp(TrackedTable table, StreamEvent.Begin transaction) {
+  void giveUp(TrackedTable table, StreamEvent.Begin transaction) {
     registry.demote(table, Stage.BROKEN);
     catalog.askAbout(transaction);
   }

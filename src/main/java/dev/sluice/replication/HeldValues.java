@@ -29,7 +29,7 @@ final class HeldValues {
    *
    * @param streamed the row as it arrived, which shows what Postgres does leave out
    */
-  static byte[] encode(BoundTable table, SourceRow row, SourceRow streamed) {
+  static byte[] encode(FollowedTable table, SourceRow row, SourceRow streamed) {
     if (!table.mayOmitValues()
         || (row.buffer().length < LARGE_ROW_BYTES && !streamed.hasOmitted())) {
       return NONE;

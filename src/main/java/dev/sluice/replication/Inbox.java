@@ -10,6 +10,7 @@ import java.util.PriorityQueue;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
@@ -63,6 +64,12 @@ final class Inbox {
   /** As {@link #submit}, for work that nobody waits for. */
   void post(long position, Runnable work) {
     schedule(new Task(position, work, new CompletableFuture<>()));
+  }
+
+  /** As {@link #post}, once this time has passed. */
+  void postAfter(Duration delay, Runnable work) {
+    CompletableFuture.delayedExecutor(delay.toMillis(), TimeUnit.MILLISECONDS)
+        .execute(() -> post(0, work));
   }
 
   private void schedule(Task task) {

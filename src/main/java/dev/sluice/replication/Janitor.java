@@ -1,5 +1,8 @@
 package dev.sluice.replication;
 
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toSet;
+
 import dev.sluice.store.BehindHorizonException;
 import dev.sluice.store.Commit;
 import dev.sluice.store.LogCleaner;
@@ -87,6 +90,11 @@ final class Janitor implements Runnable {
             .toList(),
         horizon,
         true);
+    // Dropped shapes ask for many sweeps of one table, and one pass serves them all.
+    due.values().stream()
+        .flatMap(garbage -> garbage.sweeps().stream())
+        .collect(groupingBy(Garbage.Sweep::table))
+        .forEach(this::sweep);
     due.forEach((name, garbage) -> {
       delete(garbage);
       cleaner.deleteDocument(name);
@@ -123,12 +131,17 @@ final class Janitor implements Runnable {
   private void delete(Garbage garbage) {
     garbage.layouts().forEach(layout -> cleaner.deleteDocument(Documents.LAYOUTS + layout));
     garbage.owners().forEach(owner -> inSlices(() -> cleaner.deleteOwned(owner, SLICE)));
-    for (Garbage.Sweep sweep : garbage.sweeps()) {
-      Optional<StoreKey> after = Optional.of(StoreKey.before(sweep.table()));
-      while (after.isPresent()) {
-        after = cleaner.sweepRowStates(after.get(), sweep.retired(), sweep.filled(), SLICE);
-        pause();
-      }
+  }
+
+  private void sweep(int table, List<Garbage.Sweep> sweeps) {
+    Set<Integer> retired =
+        sweeps.stream().flatMap(sweep -> sweep.retired().stream()).collect(toSet());
+    Set<Integer> filled =
+        sweeps.stream().flatMap(sweep -> sweep.filled().stream()).collect(toSet());
+    Optional<StoreKey> after = Optional.of(StoreKey.before(table));
+    while (after.isPresent()) {
+      after = cleaner.sweepRowStates(after.get(), retired, filled, SLICE);
+      pause();
     }
   }
 

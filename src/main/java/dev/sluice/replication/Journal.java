@@ -166,7 +166,9 @@ final class Journal implements AutoCloseable {
     confirm.accept(closed.progress().position());
     if (!closed.progress().checkpoint().equals(published)) {
       published = closed.progress().checkpoint();
-      monitor.published();
+      if (published.layout() != 0) {
+        monitor.published();
+      }
     }
   }
 

@@ -96,7 +96,8 @@ final class LargeValues {
   private static boolean isSynced(RowEdit edit) {
     RowRecord from = edit.from();
     return from != null
-        && edit.table().definitions.stream()
+        && edit.table() instanceof BoundTable table
+        && table.definitions.stream()
             .anyMatch(
                 definition -> !RowEntry.decode(from.get(definition.id())).placements().isEmpty());
   }
@@ -144,7 +145,7 @@ final class LargeValues {
 
   /** Fetches this edit's row, and with it those that the next edits to its table seem to need. */
   private void fetchFrom(int index) {
-    BoundTable table = edits.get(index).table();
+    FollowedTable table = edits.get(index).table();
     List<Integer> wanted = new ArrayList<>();
     List<SourceRow> keys = new ArrayList<>();
     Set<RowRecord> seen = new HashSet<>();

@@ -233,7 +233,7 @@ final class Registry {
     discard(new Garbage(batch.nextOp(), List.of(), List.of(), List.of(), List.of(bucket.bytes())));
   }
 
-  private void discard(List<Integer> owners, List<Garbage.Sweep> sweeps, List<Integer> layouts) {
+  void discard(List<Integer> owners, List<Garbage.Sweep> sweeps, List<Integer> layouts) {
     // An op id of its own puts every checkpoint that still needs the data before it.
     discard(new Garbage(batch.nextOp(), owners, sweeps, layouts, List.of()));
   }

@@ -33,6 +33,7 @@ public final class Replicator implements AutoCloseable {
   private final LeaderView leader = new LeaderView();
   private BackOffExecution retries = backOff();
   private volatile boolean mayLead = true;
+  private volatile int maxShapes;
   private volatile boolean leading;
   private volatile boolean closed;
 
@@ -53,6 +54,11 @@ public final class Replicator implements AutoCloseable {
     this.deployments = deployments;
     this.slot = slotName(slotPrefix, log.installationId());
     this.tuning = tuning;
+  }
+
+  /** Before {@link #start}. Without it no shapes are made, and stored ones are dropped. */
+  public void keepShapes(int max) {
+    maxShapes = max;
   }
 
   /** Returns at once. */
@@ -129,7 +135,8 @@ public final class Replicator implements AutoCloseable {
       leading = true;
       Thread renewer = Threads.start("lease", () -> keepLease(store, inbox));
       try (var writer =
-          new Writer(source, log, store, deployments, inbox, monitor, observer, tuning)) {
+          new Writer(
+              source, log, store, deployments, inbox, monitor, observer, tuning, maxShapes)) {
         writer.run(slot);
       } catch (SourceException e) {
         // Other processes learn of the fault only through the lease, which is about to be given up.

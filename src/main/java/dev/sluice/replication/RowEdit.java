@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param number counts the changes of its transaction, from 1
  */
 record RowEdit(
-    BoundTable table,
+    FollowedTable table,
     StreamEvent.Begin transaction,
     long number,
     StreamEvent.RowChange change,

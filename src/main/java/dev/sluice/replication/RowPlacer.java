@@ -41,7 +41,11 @@ final class RowPlacer {
     List<List<Placement>> before = new ArrayList<>(definitions.size());
     for (int i = 0; i < definitions.size(); i++) {
       BoundDefinition definition = definitions.get(i);
-      before.add(RowEntry.decode(record.get(definition.id())).placements());
+      byte[] entry = record.get(definition.id());
+      before.add(RowEntry.decode(entry).placements());
+      if (entry == null && outputs.get(i).isEmpty() && !definition.filling()) {
+        continue;
+      }
       List<Placement> now =
           switch (definition.definition().kind()) {
             case BUCKET_DATA -> put(definition, outputs.get(i), subkey, settled);

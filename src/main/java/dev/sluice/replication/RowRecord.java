@@ -1,16 +1,26 @@
 package dev.sluice.replication;
 
+import static java.util.stream.Collectors.toMap;
+
 import dev.sluice.store.RowState;
 import dev.sluice.store.StoreKey;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** All row state entries of one source row, as stored and as changed since. */
 final class RowRecord {
+  private static final int MAX_SEARCHED = 16;
+
   final StoreKey row;
   private final List<Slot> slots = new ArrayList<>(1);
+
+  /** Only for a row that is in many shapes. */
+  private @Nullable Map<Integer, Slot> byDefinition;
 
   private static final class Slot {
     final int definition;
@@ -59,7 +69,15 @@ final class RowRecord {
     }
   }
 
+  /** The definitions that have an entry. */
+  IntStream definitions() {
+    return slots.stream().filter(slot -> slot.current != null).mapToInt(slot -> slot.definition);
+  }
+
   private @Nullable Slot find(int definition) {
+    if (byDefinition != null) {
+      return byDefinition.get(definition);
+    }
     for (Slot slot : slots) {
       if (slot.definition == definition) {
         return slot;
@@ -73,6 +91,15 @@ final class RowRecord {
     if (slot == null) {
       slot = new Slot(definition);
       slots.add(slot);
+      if (byDefinition != null) {
+        byDefinition.put(definition, slot);
+      } else if (slots.size() > MAX_SEARCHED) {
+        byDefinition =
+            slots.stream()
+                .collect(
+                    toMap(
+                        each -> each.definition, each -> each, (first, _) -> first, HashMap::new));
+      }
     }
     return slot;
   }

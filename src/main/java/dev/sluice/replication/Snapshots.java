@@ -10,6 +10,7 @@ import dev.sluice.source.TableScan;
 import dev.sluice.source.Visibility;
 import dev.sluice.store.StoreKey;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CancellationException;
@@ -18,7 +19,6 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -41,7 +41,7 @@ final class Snapshots implements AutoCloseable {
   private final Monitor monitor;
   private final Tuning tuning;
   private final TouchedRows touched = new TouchedRows();
-  private final RecentTransactions recent = new RecentTransactions();
+  final RecentTransactions recent = new RecentTransactions();
   private final PieceApplier pieces;
   private final Set<TrackedTable> failed = ConcurrentHashMap.newKeySet();
 
@@ -158,17 +158,19 @@ final class Snapshots implements AutoCloseable {
       // This waits for any lock on the table, which the writer should not have to do.
       source.split(fill.table.shape, 1);
       try (TableScan scan = openScan(fill)) {
-        reader(fill, TrackedTable.START).readWhole(scan);
+        reader(fill).readWhole(scan);
       }
       return;
     }
     source.awaitVisible(streamed);
     List<String> cursors = isFresh && maxShares > 1 ? split(fill, maxShares) : stored;
-    List<TableReader> readers = cursors.stream().map(cursor -> reader(fill, cursor)).toList();
-    readers.stream()
-        .skip(1)
-        .forEach(reader -> lane.execute(() -> attempt(fill, reader::readChunks)));
-    readers.getFirst().readChunks();
+    List<Runnable> reads = new ArrayList<>();
+    for (String cursor : cursors) {
+      var reader = reader(fill);
+      reads.add(() -> reader.readChunks(fill.table.shape, fill.filter, cursor));
+    }
+    reads.stream().skip(1).forEach(read -> lane.execute(() -> attempt(fill, read)));
+    reads.getFirst().run();
   }
 
   private List<String> split(Fill fill, int maxShares) {
@@ -186,21 +188,19 @@ final class Snapshots implements AutoCloseable {
     return cursors;
   }
 
-  private TableReader reader(Fill fill, String cursor) {
-    return new TableReader(
-        fill,
-        cursor,
+  private TableReader<Fill.SelectedRow> reader(Fill fill) {
+    return new TableReader<>(
         source,
         inbox,
-        monitor.meter(fill).newShare(),
-        piece -> apply(fill, piece),
+        fill.share(monitor.meter(fill).newShare(), piece -> apply(fill, piece)),
         tuning.batchBytes());
   }
 
   private void attempt(Fill fill, Runnable read) {
     try {
-      fill.throwIfCancelled();
-      read.run();
+      if (!fill.isCancelled()) {
+        read.run();
+      }
     } catch (CancellationException _) {
       // Whatever cancelled it decides what comes next.
     } catch (TableRewrittenException e) {
@@ -251,7 +251,7 @@ final class Snapshots implements AutoCloseable {
     return Threads.await(opened);
   }
 
-  private void apply(Fill fill, Fill.Piece piece) {
+  private void apply(Fill fill, TableReader.Piece<Fill.SelectedRow> piece) {
     if (fill.isCancelled()) {
       return;
     }
@@ -296,8 +296,7 @@ final class Snapshots implements AutoCloseable {
           }
           startMissing(Set.of());
         };
-    CompletableFuture.delayedExecutor(delay.toMillis(), TimeUnit.MILLISECONDS)
-        .execute(() -> inbox.post(0, restart));
+    inbox.postAfter(delay, restart);
   }
 
   @Override

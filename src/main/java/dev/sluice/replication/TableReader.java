@@ -1,74 +1,83 @@
 package dev.sluice.replication;
 
-import dev.sluice.plan.Output;
 import dev.sluice.source.ChunkEnd;
+import dev.sluice.source.ReadFilter;
 import dev.sluice.source.Source;
 import dev.sluice.source.SourceRow;
 import dev.sluice.source.TableScan;
+import dev.sluice.source.TableShape;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Reads and evaluates one share of a table beside the change stream.
  *
  * <p>Each piece is applied only once the stream has passed the moment of its read. By then every
- * change to its rows has left row state, so a row that has none is known to be current.
+ * change to its rows has left its mark, so a row that has none is known to be current.
  */
-final class TableReader {
-  /** What a selected row costs in memory apart from its outputs, roughly. */
-  private static final int ROW_OVERHEAD = 100;
+final class TableReader<R extends TableReader.Selected> {
+  /** What a read made of a row. */
+  interface Selected {
+    /** What a row or an output costs in memory apart from its data, roughly. */
+    int OVERHEAD = 100;
 
-  private final Fill fill;
-  private final BoundTable table;
+    long bytes();
+  }
+
+  /**
+   * Rows for one batch.
+   *
+   * @param cursor where their chunk began
+   * @param end set if they finish it
+   */
+  record Piece<R>(List<R> rows, String cursor, @Nullable ChunkEnd end) {}
+
+  /** What a read is for. */
+  interface Purpose<R> {
+    /** Null for a row that is not wanted. */
+    @Nullable R select(SourceRow row);
+
+    /** Called by the writer. */
+    void apply(Piece<R> piece);
+
+    boolean isCancelled();
+
+    /** Hears how many more rows the source has returned. */
+    default void count(long rows, @Nullable ChunkEnd end) {}
+  }
+
   private final Source source;
   private final Inbox inbox;
-  private final ReadMeter.Share meter;
-  private final Consumer<Fill.Piece> apply;
+  private final Purpose<R> purpose;
   private final int maxBytes;
-  private String cursor;
-  private List<Fill.SelectedRow> rows = new ArrayList<>();
+
+  private String cursor = TrackedTable.START;
+  private List<R> rows = new ArrayList<>();
   private long bytes;
   private long rowsRead;
   private long bytesRead;
   private Future<?> previous = CompletableFuture.completedFuture(true);
 
-  /** The writer calls {@code apply}. */
-  TableReader(
-      Fill fill,
-      String cursor,
-      Source source,
-      Inbox inbox,
-      ReadMeter.Share meter,
-      Consumer<Fill.Piece> apply,
-      int maxBytes) {
-    this.fill = fill;
-    this.table = fill.table.copy();
-    this.cursor = cursor;
+  TableReader(Source source, Inbox inbox, Purpose<R> purpose, int maxBytes) {
     this.source = source;
     this.inbox = inbox;
-    this.meter = meter;
-    this.apply = apply;
+    this.purpose = purpose;
     this.maxBytes = maxBytes;
   }
 
-  void readChunks() {
-    while (true) {
-      fill.throwIfCancelled();
+  void readChunks(TableShape table, ReadFilter filter, String from) {
+    for (String next = from; next != null; ) {
+      throwIfCancelled();
+      cursor = next;
       ChunkEnd end =
           source.readChunk(
-              table.shape,
-              fill.filter,
-              cursor.equals(TrackedTable.START) ? null : cursor,
-              this::accept);
+              table, filter, next.equals(TrackedTable.START) ? null : next, this::accept);
       handOver(end);
-      if (end.next() == null) {
-        return;
-      }
-      cursor = end.next();
+      next = end.next();
     }
   }
 
@@ -78,37 +87,37 @@ final class TableReader {
   }
 
   private void accept(SourceRow row) {
-    fill.throwIfCancelled();
+    throwIfCancelled();
     rowsRead++;
     bytesRead += row.buffer().length;
-    List<List<Output>> outputs = table.evaluate(row);
-    if (!BoundTable.selectsAny(outputs)) {
+    R selected = purpose.select(row);
+    if (selected == null) {
       return;
     }
     if (bytes >= maxBytes) {
       handOver(null);
     }
-    byte[] held = HeldValues.encode(table, row, row);
-    rows.add(new Fill.SelectedRow(table.keyOf(row), outputs, held));
-    bytes += held.length + (long) Long.BYTES * outputs.size();
-    for (List<Output> ofDefinition : outputs) {
-      for (Output output : ofDefinition) {
-        bytes += output.data().length + ROW_OVERHEAD;
-      }
-    }
+    rows.add(selected);
+    bytes += selected.bytes();
   }
 
   private void handOver(@Nullable ChunkEnd end) {
-    var piece = new Fill.Piece(rows, cursor, end);
+    var piece = new Piece<>(rows, cursor, end);
     rows = new ArrayList<>();
     bytes = 0;
-    meter.count(rowsRead, end);
+    purpose.count(rowsRead, end);
     ReplicationMetrics.ROWS.increment((double) rowsRead);
     ReplicationMetrics.BYTES.increment((double) bytesRead);
     rowsRead = 0;
     bytesRead = 0;
     long position = source.mark();
     Threads.await(previous);
-    previous = inbox.submit(position, () -> apply.accept(piece));
+    previous = inbox.submit(position, () -> purpose.apply(piece));
+  }
+
+  private void throwIfCancelled() {
+    if (purpose.isCancelled()) {
+      throw new CancellationException("The table no longer needs this read.");
+    }
   }
 }

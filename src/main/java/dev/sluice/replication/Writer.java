@@ -44,6 +44,7 @@ final class Writer implements AutoCloseable {
   private final CatalogWatcher catalog;
   private final Retractor retractor;
   private final Snapshots snapshots;
+  private final Shapes shapes;
   private final ChangeApplier changes;
   private final ManagedWriteCheckpoints writeCheckpoints;
   private final Janitor janitor;
@@ -60,7 +61,8 @@ final class Writer implements AutoCloseable {
       Inbox inbox,
       Monitor monitor,
       EventHandler observer,
-      Tuning tuning) {
+      Tuning tuning,
+      int maxShapes) {
     this.source = source;
     this.log = log;
     this.inbox = inbox;
@@ -83,9 +85,14 @@ final class Writer implements AutoCloseable {
     snapshots =
         new Snapshots(
             source, inbox, registry, followers, retractor, journal, batch, events, monitor, tuning);
+    var shapeRegistry = new ShapeRegistry(source, registry, batch, inbox, maxShapes);
+    var fills =
+        new ShapeFill.Context(
+            source, journal, batch, shapeRegistry, new ShapePlacer(shapeRegistry, batch), tuning);
+    shapes = new Shapes(fills, log.requests(), inbox, snapshots.recent, monitor, maxShapes > 0);
     changes =
         new ChangeApplier(
-            source, journal, batch, gate, followers, snapshots, retractor, events, tuning);
+            source, journal, batch, gate, followers, snapshots, retractor, events, shapes, tuning);
     var reviver = new Reviver(log, inbox, journal, batch, registry, tuning.batchBytes() / 8);
     janitor = new Janitor(log, store.cleaner(), reviver, monitor, tuning.retention());
   }
@@ -95,15 +102,19 @@ final class Writer implements AutoCloseable {
     monitor.moved();
     startHelper("watchdog", new Watchdog(source, slot, inbox, journal, monitor, tuning));
     source.check();
+    shapes.restore(log);
     ensureSlot(slot);
     finishRetractions();
-    List<Runnable> subscriptions = List.of(log.subscribe(catalog), log.subscribe(writeCheckpoints));
+    List<Runnable> subscriptions =
+        List.of(log.subscribe(catalog), log.subscribe(writeCheckpoints), log.subscribe(shapes));
     try (ChangeStream stream = source.stream(slot, journal.position())) {
       journal.confirmTo(stream);
       catalog.alsoWatch(registry.patterns());
       startHelper("stream", new StreamReader(stream, inbox, tuning));
       startHelper("catalog", () -> catalog.watch(this::reconcile));
       startHelper("write-checkpoints", writeCheckpoints);
+      startHelper("shape-requests", shapes::takeRequests);
+      startHelper("shape-catalog", () -> shapes.watchTables(tuning.catalogInterval()));
       startHelper("janitor", janitor);
       // A fault counts as mended only once the stream has moved, or one that recurs would flicker.
       inbox.post(journal.position() + 1, monitor::recovered);
@@ -133,6 +144,7 @@ final class Writer implements AutoCloseable {
           "{} Reading all tables again; clients keep the data they have until that is done.",
           gap.get());
       registry.tables().forEach(table -> registry.demote(table, Stage.BROKEN));
+      shapes.dropAll("the change stream has a gap");
     }
     // Creating the slot drops any other of its name. This commit fails if another process leads.
     journal.restartAt(0);
@@ -196,12 +208,12 @@ final class Writer implements AutoCloseable {
       monitor.enter(registry.isFilling() ? State.SNAPSHOTTING : State.STREAMING);
     }
     Deployment active = registry.active();
-    if (active == null) {
-      monitor.checkpointsHeld(null);
-    } else if (!isActiveWhole || catalog.hasOpenQuestions()) {
+    if (active != null && (!isActiveWhole || catalog.hasOpenQuestions())) {
       monitor.checkpointsHeld(UNTIL_READ);
     } else {
-      gate.offer(new Checkpoint(batch.lastOp(), journal.position(), active.id()));
+      // Shapes need checkpoints even while there is no sync config.
+      gate.offer(
+          new Checkpoint(batch.lastOp(), journal.position(), active == null ? 0 : active.id()));
       monitor.checkpointsHeld(gate.isSetBack(journal.position()) ? UNTIL_LEVEL : null);
     }
   }
@@ -228,6 +240,7 @@ final class Writer implements AutoCloseable {
   public void close() {
     helpers.forEach(Thread::interrupt);
     snapshots.close();
+    shapes.close();
     journal.close();
   }
 }

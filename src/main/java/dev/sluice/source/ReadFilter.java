@@ -29,7 +29,7 @@ public record ReadFilter(
   }
 
   /** Its rows are for {@link Source#textDecoder} only. */
-  public static ReadFilter forShapes(String sql, Set<String> columns) {
+  public static ReadFilter forShapes(String sql, @Nullable Set<String> columns) {
     return new ReadFilter(sql, EVERYTHING.rowFilters, columns, true);
   }
 

@@ -1,0 +1,287 @@
+package dev.sluice.replication;
+
+import dev.sluice.source.Source;
+import dev.sluice.source.TableShape;
+import dev.sluice.store.LogStore;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.SequencedMap;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The shapes that exist, and their tables. Each shape has a document of its own, so adding or
+ * dropping one costs the same however many there are. For the writer only.
+ */
+final class ShapeRegistry {
+  private static final Logger LOG = LoggerFactory.getLogger(ShapeRegistry.class);
+
+  /** Long enough for everyone who is waiting to read it. */
+  private static final Duration REFUSAL_KEPT = Duration.ofSeconds(10);
+
+  private final Source source;
+  private final Registry registry;
+  private final BatchBuilder batch;
+  private final Inbox inbox;
+  private final int maxShapes;
+
+  /** By name, the least recently used first. */
+  private final SequencedMap<String, Shape> shapes = new LinkedHashMap<>();
+
+  private final Map<Long, ShapeTable> tables = new ConcurrentHashMap<>();
+  private final Map<String, String> refusedHandles = new HashMap<>();
+  private int filling;
+
+  ShapeRegistry(Source source, Registry registry, BatchBuilder batch, Inbox inbox, int maxShapes) {
+    this.source = source;
+    this.registry = registry;
+    this.batch = batch;
+    this.inbox = inbox;
+    this.maxShapes = maxShapes;
+  }
+
+  /** Takes up the stored shapes that are ready. A half-written snapshot is thrown away. */
+  void restore(LogStore log) {
+    Map<Integer, ShapeTable> byId = new HashMap<>();
+    log.documents(Documents.SHAPE_TABLES)
+        .forEach((name, text) -> {
+          int id = Integer.parseInt(name.substring(Documents.SHAPE_TABLES.length()));
+          byId.put(id, new ShapeTable(id, Documents.read(text, ShapeSchema.class), source));
+        });
+    byId.values().forEach(table -> tables.put(table.shape.sourceId(), table));
+    for (StoredShape stored :
+        StoredShape.all(log).stream().sorted(Comparator.comparingInt(StoredShape::id)).toList()) {
+      ShapeTable table = byId.get(stored.table());
+      if (table == null || !stored.isReady() || !tryRestore(stored, table)) {
+        forget(StoredShape.nameIn(stored.handle()));
+        if (table != null) {
+          discard(stored.id(), table, Set.of(stored.id(), stored.fill()));
+        }
+      }
+    }
+    byId.values().stream().filter(ShapeTable::isEmpty).forEach(this::dropTable);
+    evict();
+  }
+
+  private boolean tryRestore(StoredShape stored, ShapeTable table) {
+    try {
+      enter(new Shape(stored, table));
+      return true;
+    } catch (ShapeException e) {
+      LOG.warn("Dropping a stored shape of table {}: {}", table.shape.name(), e.getMessage());
+      return false;
+    }
+  }
+
+  /**
+   * The shapes' table that a streamed change belongs to. If it has been altered, they are dropped.
+   */
+  @Nullable ShapeTable following(TableShape streamed) {
+    ShapeTable table = tables.get(streamed.sourceId());
+    if (table != null && !table.shape.equals(streamed)) {
+      dropAll(table, "it has been altered");
+      return null;
+    }
+    return table;
+  }
+
+  /** May be called by any thread. */
+  List<ShapeTable> tables() {
+    return List.copyOf(tables.values());
+  }
+
+  /** Makes those shapes that do not exist yet. From now on they follow the stream. */
+  List<Shape> create(ShapeSchema schema, List<ShapeDefinition> definitions, int fillId) {
+    ShapeTable table = track(schema);
+    List<Shape> created = new ArrayList<>();
+    for (ShapeDefinition definition : definitions) {
+      String name = definition.name();
+      if (shapes.containsKey(name)) {
+        continue;
+      }
+      int id = registry.newId();
+      try {
+        created.add(
+            new Shape(
+                new StoredShape(
+                    StoredShape.newHandle(name, id),
+                    definition,
+                    id,
+                    table.table.id,
+                    fillId,
+                    List.of(),
+                    null),
+                table));
+      } catch (ShapeException e) {
+        refuse(definition, e);
+        continue;
+      }
+      enter(created.getLast());
+      filling++;
+      refusedHandles.remove(name);
+      batch.putDocument(Documents.SHAPES + name, created.getLast().stored());
+    }
+    if (table.isEmpty()) {
+      dropTable(table);
+    }
+    return created;
+  }
+
+  private ShapeTable track(ShapeSchema schema) {
+    ShapeTable table = tables.get(schema.table().sourceId());
+    if (table != null && table.schema.equals(schema)) {
+      return table;
+    }
+    if (table != null) {
+      dropAll(table, "it has been altered");
+    }
+    table = new ShapeTable(registry.newId(), schema, source);
+    tables.put(schema.table().sourceId(), table);
+    batch.putDocument(Documents.SHAPE_TABLES + table.table.id, schema);
+    return table;
+  }
+
+  private void enter(Shape shape) {
+    shapes.put(shape.name(), shape);
+    shape.table.add(shape);
+  }
+
+  boolean has(ShapeDefinition definition) {
+    return shapes.containsKey(definition.name());
+  }
+
+  int newFillId() {
+    return registry.newId();
+  }
+
+  boolean isAlive(Shape shape) {
+    return shape.table.shapeWithId(shape.id) != null;
+  }
+
+  /** The shape's log now holds all its rows. */
+  void publish(Shape shape) {
+    shape.fill = null;
+    filling--;
+    batch.putDocument(Documents.SHAPES + shape.name(), shape.stored());
+    batch.announce(StoredShape.statusKey(shape.name()));
+    markUsed(shape.name());
+    evict();
+  }
+
+  void markUsed(String name) {
+    Shape shape = shapes.get(name);
+    if (shape != null) {
+      shapes.putLast(name, shape);
+    }
+  }
+
+  private void evict() {
+    // One that is being filled has clients waiting for it.
+    shapes.values().stream()
+        .filter(shape -> shape.fill == null)
+        .limit(Math.max(0, shapes.size() - maxShapes - filling))
+        .toList()
+        .forEach(this::drop);
+  }
+
+  void drop(String handle) {
+    Shape shape = shapes.get(StoredShape.nameIn(handle));
+    if (shape != null && shape.handle.equals(handle)) {
+      drop(shape);
+    }
+  }
+
+  void drop(Shape shape) {
+    if (!isAlive(shape)) {
+      return;
+    }
+    leave(shape);
+    discard(shape.id, shape.table, Set.of(shape.id));
+    if (shape.table.isEmpty()) {
+      dropTable(shape.table);
+    }
+  }
+
+  /** Drops the shape. Those who wait for it to be filled are told why. */
+  void fail(Shape shape, ShapeException cause) {
+    if (isAlive(shape)) {
+      drop(shape);
+      if (shape.fill != null) {
+        refuse(shape.definition, cause);
+      }
+    }
+  }
+
+  void dropAll(ShapeTable table, String reason) {
+    if (table.isEmpty()) {
+      return;
+    }
+    List<Shape> dropped = table.shapes();
+    LOG.info(
+        "Dropping the {} shapes of table {}, because {}.",
+        dropped.size(),
+        table.shape.name(),
+        reason);
+    dropped.forEach(this::leave);
+    registry.discard(dropped.stream().map(shape -> shape.id).toList(), List.of(), List.of());
+    dropTable(table);
+  }
+
+  private void leave(Shape shape) {
+    shapes.remove(shape.name());
+    shape.table.remove(shape);
+    if (shape.fill != null) {
+      shape.fill.lose(shape);
+      filling--;
+    }
+    forget(shape.name());
+  }
+
+  private void dropTable(ShapeTable table) {
+    tables.remove(table.shape.sourceId());
+    batch.deleteDocument(Documents.SHAPE_TABLES + table.table.id);
+    registry.discard(List.of(table.table.id), List.of(), List.of());
+  }
+
+  /** Has the janitor delete what this id owns, and these definitions' row state. */
+  void discard(int owner, ShapeTable table, Set<Integer> definitions) {
+    registry.discard(
+        List.of(owner),
+        List.of(new Garbage.Sweep(table.table.id, definitions, Set.of())),
+        List.of());
+  }
+
+  private void forget(String name) {
+    batch.deleteDocument(Documents.SHAPES + name);
+    batch.announce(StoredShape.statusKey(name));
+  }
+
+  /** Tells those who wait for this shape why it cannot be made. */
+  void refuse(ShapeDefinition definition, ShapeException cause) {
+    String name = definition.name();
+    if (shapes.containsKey(name)) {
+      return;
+    }
+    String handle = StoredShape.newHandle(name, registry.newId());
+    refusedHandles.put(name, handle);
+    var refusal = new StoredShape.Refusal(cause.parameter(), String.valueOf(cause.getMessage()));
+    batch.putDocument(
+        Documents.SHAPES + name, new StoredShape(handle, definition, 0, 0, 0, List.of(), refusal));
+    batch.announce(StoredShape.statusKey(name));
+    inbox.postAfter(
+        REFUSAL_KEPT,
+        () -> {
+          if (refusedHandles.remove(name, handle)) {
+            forget(name);
+          }
+        });
+  }
+}

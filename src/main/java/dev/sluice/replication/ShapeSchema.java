@@ -1,0 +1,125 @@
+package dev.sluice.replication;
+
+import dev.sluice.plan.TableName;
+import dev.sluice.plan.TablePattern;
+import dev.sluice.source.Problem;
+import dev.sluice.source.Source;
+import dev.sluice.source.SourceTable;
+import dev.sluice.source.TableShape;
+import dev.sluice.source.TableTypes;
+import dev.sluice.sql.postgres.TypedColumn;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * A table as its shapes know it. When any of this changes, they are dropped.
+ *
+ * @param key in the order of its index; empty if all columns together identify a row
+ * @param columns those of {@code table}, in the same order
+ */
+public record ShapeSchema(
+    TableShape table,
+    List<String> key,
+    String revision,
+    String continuity,
+    List<TypedColumn> columns) {
+
+  /** Reads the catalog, and throws a {@link ShapeException} unless the table can have shapes. */
+  public static ShapeSchema read(Source source, TableName name) {
+    List<SourceTable> found = describe(source, Set.of(name));
+    if (found.isEmpty()) {
+      throw new ShapeException("table", "Table " + name + " does not exist.");
+    }
+    return usable(source, found).stream()
+        .findFirst()
+        .orElseThrow(() ->
+            new ShapeException(
+                found.getFirst().streamed() && found.getFirst().readable() ? null : "table",
+                found.getFirst().problems().stream()
+                    .filter(Problem::fatal)
+                    .map(Problem::message)
+                    .findFirst()
+                    .orElse("Table " + name + " has just been altered.")));
+  }
+
+  /** Those of these tables that can have shapes now. */
+  static List<ShapeSchema> readAll(Source source, Set<TableName> names) {
+    return usable(source, describe(source, names));
+  }
+
+  private static List<SourceTable> describe(Source source, Set<TableName> names) {
+    return source
+        .describe(names.stream().map(name -> new TablePattern(name.schema(), name.name())).toList())
+        .stream()
+        .filter(table -> names.contains(table.shape().name()))
+        .toList();
+  }
+
+  private static List<ShapeSchema> usable(Source source, List<SourceTable> tables) {
+    Map<Long, TableTypes> types = source.types(tables.stream().map(SourceTable::shape).toList());
+    List<ShapeSchema> schemas = new ArrayList<>();
+    for (SourceTable table : tables) {
+      TableTypes typed = types.get(table.shape().sourceId());
+      if (typed == null || !table.streamed() || !table.readable()) {
+        continue;
+      }
+      List<String> names = table.shape().columnNames();
+      List<TypedColumn> columns =
+          typed.columns().stream().filter(column -> names.contains(column.name())).toList();
+      List<String> key =
+          table.key().stream().sorted(Comparator.comparingInt(typed.keyOrder()::indexOf)).toList();
+      // The two catalog reads disagree if the table was altered between them.
+      if (columns.stream().map(TypedColumn::name).toList().equals(names)) {
+        schemas.add(
+            new ShapeSchema(table.shape(), key, table.revision(), table.continuity(), columns));
+      }
+    }
+    return schemas;
+  }
+
+  /** The columns that make up a message's key. */
+  public List<String> keyColumns() {
+    return key.isEmpty() ? table.columnNames() : key;
+  }
+
+  /** Whether the stream tells all that a changed row held before. */
+  boolean sendsOldRows() {
+    return table.identityColumns().size() == columns.size();
+  }
+
+  /** The positions of these columns, or of all for none. They must exist and include the key. */
+  public BitSet select(String parameter, List<String> names) {
+    List<String> all = table.columnNames();
+    var selected = new BitSet();
+    for (String name : names.isEmpty() ? all : names) {
+      if (!all.contains(name)) {
+        throw new ShapeException(
+            parameter,
+            "Table %s has no column %s that Postgres replicates."
+                .formatted(table.name(), TableName.quote(name)));
+      }
+      selected.set(all.indexOf(name));
+    }
+    if (!names.isEmpty() && !names.containsAll(keyColumns())) {
+      throw new ShapeException(
+          parameter,
+          "The list must include the whole key: " + String.join(", ", keyColumns()) + ".");
+    }
+    return selected;
+  }
+
+  /** The positions of the shape's columns. Throws unless the table can give what it asks for. */
+  public BitSet columnsOf(ShapeDefinition definition) {
+    if (definition.sendsOldValues() && !sendsOldRows()) {
+      throw new ShapeException(
+          "replica",
+          "replica=full needs whole old rows. Run: ALTER TABLE %s REPLICA IDENTITY FULL;"
+              .formatted(table.name()));
+    }
+    return select("columns", definition.columns());
+  }
+}

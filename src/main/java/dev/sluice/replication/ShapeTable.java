@@ -1,0 +1,133 @@
+package dev.sluice.replication;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sluice.routing.PredicateIndex;
+import dev.sluice.source.Source;
+import dev.sluice.source.SourceRow;
+import dev.sluice.sql.EvaluationException;
+import dev.sluice.sql.JsonWriter;
+import dev.sluice.sql.Key;
+import dev.sluice.sql.Row;
+import dev.sluice.sql.Value;
+import dev.sluice.store.StoreKey;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** One table's shapes, indexed so that a row costs only those that it may concern. */
+final class ShapeTable extends FollowedTable {
+  final ShapeSchema schema;
+  final List<String> columnNames;
+  final ShapeMessages messages;
+  final List<ShapeFill> fills = new ArrayList<>();
+
+  private record Member(Shape shape, PredicateIndex.Entry<Shape> entry) {}
+
+  private final Map<Integer, Member> members = new HashMap<>();
+  private final PredicateIndex<Shape> index = new PredicateIndex<>();
+  private final BitSet filterColumns = new BitSet();
+  private final Function<SourceRow, Row> decoder;
+  private final int[] keyColumns;
+  private final JsonWriter scratch = new JsonWriter(64);
+
+  ShapeTable(int id, ShapeSchema schema, Source source) {
+    super(
+        new TrackedTable(
+            id,
+            schema.table(),
+            schema.key(),
+            schema.revision(),
+            schema.continuity(),
+            new ReadTerms(null, 0)),
+        schema.table());
+    this.schema = schema;
+    columnNames = shape.columnNames();
+    messages = new ShapeMessages(schema);
+    decoder = source.textDecoder(shape);
+    keyColumns = messages.keyColumns.stream().toArray();
+  }
+
+  void add(Shape member) {
+    members.put(member.id, new Member(member, index.add(member.filter, member)));
+    filterColumns.or(member.filterColumns);
+    usedColumns.or(member.filterColumns);
+    usedColumns.or(member.columns);
+  }
+
+  void remove(Shape member) {
+    index.remove(requireNonNull(members.remove(member.id)).entry());
+  }
+
+  /** Null for the id of a shape that has been dropped, whose row state is yet to be swept. */
+  @Nullable Shape shapeWithId(int id) {
+    Member member = members.get(id);
+    return member == null ? null : member.shape();
+  }
+
+  List<Shape> shapes() {
+    return members.values().stream().map(Member::shape).toList();
+  }
+
+  boolean isEmpty() {
+    return members.isEmpty();
+  }
+
+  ShapeRow decode(SourceRow row) {
+    return new ShapeRow(decoder.apply(row), messages);
+  }
+
+  /** The shapes that the row belongs to. {@code failed} gets those whose clause raises an error. */
+  List<Shape> matches(ShapeRow row, Consumer<Shape> failed) {
+    List<Shape> matches = new ArrayList<>();
+    index.forEachCandidate(row::slot, matches::add);
+    matches.removeIf(candidate -> {
+      try {
+        return !candidate.filter.holds(row);
+      } catch (EvaluationException _) {
+        failed.accept(candidate);
+        return true;
+      }
+    });
+    return matches;
+  }
+
+  /** A client throws on a NULL in a column that it was told has none. */
+  boolean breaksNotNull(SourceRow row) {
+    for (int column = 0; column < row.columnCount(); column++) {
+      if (row.length(column) == SourceRow.NULL && schema.columns().get(column).notNull()) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** From decoded values, because a read and the stream print intervals differently. */
+  @Override
+  StoreKey keyOf(SourceRow row) {
+    Row values = decoder.apply(row);
+    var key = new Value[keyColumns.length];
+    Arrays.setAll(key, i -> values.get(keyColumns[i]));
+    return StoreKey.of(table.id, Key.of(key, scratch).json());
+  }
+
+  @Override
+  boolean canEvaluate(SourceRow row) {
+    BitSet omitted = omitted(row);
+    return omitted.isEmpty()
+        || (!omitted.intersects(filterColumns)
+            && matches(decode(row), _ -> {}).stream()
+                .noneMatch(match -> match.columns.intersects(omitted)));
+  }
+
+  @Override
+  boolean hasStateForFreeKeys() {
+    return table.isKeyless();
+  }
+}
