@@ -37,7 +37,8 @@ sealed interface Condition {
     var alternatives = new ArrayList<Condition>();
     var testsByOrigin = new TreeMap<Integer, List<Condition>>();
     for (Condition part : parts) {
-      if (part instanceof Test test) {
+      // A test of mixed origins has been reported as an error, and merges with nothing.
+      if (part instanceof Test test && test.origin() != Sources.MIXED) {
         testsByOrigin.computeIfAbsent(test.origin(), _ -> new ArrayList<>()).add(test);
       } else {
         alternatives.add(part);

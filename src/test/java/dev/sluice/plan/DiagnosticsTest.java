@@ -74,6 +74,14 @@ class DiagnosticsTest {
   }
 
   @Test
+  void aForbiddenMatchUnderOrIsReported() {
+    String yaml = Plans.stream("SELECT * FROM t WHERE shared OR owner != auth.user_id()");
+    assertThat(diagnose(yaml))
+        .map(found -> marked(yaml, found))
+        .containsExactly("owner != auth.user_id()");
+  }
+
+  @Test
   void reportsEveryErrorInOnePass() {
     String yaml =
         """

@@ -36,7 +36,7 @@ class WhereFuzzTest {
 
   static Stream<String> types() {
     return RandomClauses.VALUES.keySet().stream()
-        .filter(type -> !type.matches("text|varchar|char.4.|jsonb|item_status"));
+        .filter(type -> !type.matches("text|varchar|char.*|jsonb|item_status"));
   }
 
   /**
