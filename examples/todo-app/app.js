@@ -3,7 +3,7 @@ import { PowerSyncDatabase, Schema, Table, column } from '@powersync/node';
 
 const [endpoint, token] = process.argv.slice(2);
 if (!token) {
-  console.error('Usage: node app.js URL TOKEN');
+  console.error('Usage: npm start URL TOKEN');
   process.exit(2);
 }
 
