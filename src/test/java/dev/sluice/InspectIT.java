@@ -36,6 +36,9 @@ class InspectIT {
       CREATE TABLE secrets (id uuid PRIMARY KEY);
       CREATE TABLE keyless (id int, note text);
       CREATE TABLE unread (id int PRIMARY KEY);
+      CREATE TABLE parts (id int PRIMARY KEY) PARTITION BY RANGE (id);
+      CREATE TABLE parts_low PARTITION OF parts FOR VALUES FROM (0) TO (9);
+      INSERT INTO parts VALUES (1);
       ALTER TABLE keyless REPLICA IDENTITY FULL;
       INSERT INTO members VALUES (1, 'ann'), (2, 'bob');
       INSERT INTO todos VALUES (1, 1, 'tea', false, false), (2, 2, 'jam', false, false),
@@ -58,6 +61,7 @@ class InspectIT {
         owned: { auto_subscribe: true, query: SELECT id FROM notes WHERE owner = auth.user_id() }
         shared: { auto_subscribe: true, query: SELECT id FROM notes WHERE auth.user_id() IN readers }
         secrets: { auto_subscribe: true, query: SELECT * FROM secrets WHERE auth.parameter('role') = 'admin' }
+        parts: { auto_subscribe: true, query: SELECT * FROM parts WHERE auth.user_id() = 'cy' }
         asked: { query: SELECT * FROM keyless WHERE note = subscription.parameter('note') }
       event_definitions:
         hiding: { payloads: [SELECT title FROM todos WHERE hidden] }
@@ -104,6 +108,7 @@ class InspectIT {
           cy  | notes        | 1 | true  | through `shared`
           cy  | notes        | 2 | false | `json_each(readers).value` has no value to match: `readers` is `'[]'`.
           cy  | notes        | 3 | false | a value is malformed
+          cy  | parts        | 1 | true  | the query's only bucket
           ann | unread       | 1 | false | No stream selects from `public.unread`.
           ann | keyless      | {"id": 1} | false | The client does not subscribe to `asked`
           ann | members      | {"list_id": 1, "user_id": "ann"} | false | It gives the subquery `1`.
@@ -135,7 +140,7 @@ class InspectIT {
     assertThat(answer.get("tables")).hasToString("{\"todos\":2}");
     assertThat(answer.at("/streams/0/totals/bytes").asInt()).isPositive();
     assertThat(answer.findValuesAsString("subscribed"))
-        .containsExactly("true", "true", "true", "true", "false");
+        .containsExactly("true", "true", "true", "true", "true", "false");
   }
 
   @ParameterizedTest

@@ -2,6 +2,7 @@ package dev.sluice.admin;
 
 import dev.sluice.plan.SyncPlan;
 import dev.sluice.replication.Deployments;
+import dev.sluice.replication.Replicator;
 import dev.sluice.source.Source;
 import dev.sluice.store.BehindHorizonException;
 import dev.sluice.store.LogStore;
@@ -22,8 +23,15 @@ final class InspectController {
   private final Source source;
   private final LogStore log;
   private final Deployments deployments;
+  private final Replicator replicator;
 
-  InspectController(SyncService sync, Source source, LogStore log, Deployments deployments) {
+  InspectController(
+      SyncService sync,
+      Source source,
+      LogStore log,
+      Deployments deployments,
+      Replicator replicator) {
+    this.replicator = replicator;
     this.sync = sync;
     this.source = source;
     this.log = log;
@@ -45,7 +53,9 @@ final class InspectController {
     try {
       Access access = sync.access(claims, body);
       Inspection.RowVerdict row =
-          wanted == null ? null : RowExplainer.explain(access, wanted, source, log);
+          wanted == null
+              ? null
+              : RowExplainer.explain(access, wanted, source, log, replicator.status());
       return new Data<>(new BucketCensus(access, log).report(row));
     } catch (BehindHorizonException _) {
       throw new ApiException(

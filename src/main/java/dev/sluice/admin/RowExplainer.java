@@ -18,6 +18,7 @@ import dev.sluice.plan.SnapshotFilter;
 import dev.sluice.plan.SyncPlan;
 import dev.sluice.plan.SyncStream;
 import dev.sluice.plan.TableName;
+import dev.sluice.replication.ReplicationStatus;
 import dev.sluice.replication.StoredFamily;
 import dev.sluice.source.Source;
 import dev.sluice.source.SourceRow;
@@ -71,7 +72,8 @@ final class RowExplainer {
     stored = new StoredRows(log);
   }
 
-  static RowVerdict explain(Access access, WantedRow wanted, Source source, LogStore log) {
+  static RowVerdict explain(
+      Access access, WantedRow wanted, Source source, LogStore log, ReplicationStatus replication) {
     SourceRow row = wanted.row();
     return row == null
         ? new RowVerdict(
@@ -79,10 +81,10 @@ final class RowExplainer {
             "The source has no row with this key. Write the key exactly as the source prints it.",
             List.of(),
             List.of())
-        : new RowExplainer(access, wanted, row, source, log).verdict();
+        : new RowExplainer(access, wanted, row, source, log).verdict(replication);
   }
 
-  private RowVerdict verdict() {
+  private RowVerdict verdict(ReplicationStatus replication) {
     List<Path> paths = plan.streams().stream().flatMap(this::paths).toList();
     List<Finding> findings = new ArrayList<>();
     paths.forEach(path ->
@@ -100,13 +102,22 @@ final class RowExplainer {
         .forEach(event ->
             RowProjection.firstFor(event.payloads(), table)
                 .ifPresent(payload -> findings.add(event(event.name(), payload))));
-    List<Check> problems =
-        wanted.table().problems().stream().map(problem -> Check.note(problem.message())).toList();
-    if (!problems.isEmpty()) {
-      findings.add(Finding.of("Problems of the table", Outcome.NOTE, problems));
+    List<Check> caveats = caveats(replication);
+    if (!caveats.isEmpty()) {
+      findings.add(Finding.of("Why devices may differ from this", Outcome.NOTE, caveats));
     }
     return new RowVerdict(
         paths.stream().anyMatch(Path::delivers), summary(paths), columns(), findings);
+  }
+
+  private List<Check> caveats(ReplicationStatus replication) {
+    List<Check> caveats = new ArrayList<>();
+    wanted.table().problems().forEach(problem -> caveats.add(Check.note(problem.message())));
+    if (replication.lag().toSeconds() > 0) {
+      caveats.add(
+          Check.note("Replication is " + replication.lag().toSeconds() + " s behind the source."));
+    }
+    return caveats;
   }
 
   private String summary(List<Path> paths) {

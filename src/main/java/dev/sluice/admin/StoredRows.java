@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
 final class StoredRows {
   private static final long MAX_BYTES = 256 << 20;
   private static final long MAX_OPERATIONS = 500_000;
+  private static final int MAX_BUCKETS = 5_000;
   private static final int CHUNKS_AT_ONCE = 32;
 
   /** A client row, as one source row gave it. */
@@ -26,6 +27,7 @@ final class StoredRows {
 
   private final LogStore log;
   private long bytesLeft = MAX_BYTES;
+  private int bucketsLeft = MAX_BUCKETS;
   private long operationsLeft = MAX_OPERATIONS;
 
   StoredRows(LogStore log) {
@@ -42,7 +44,9 @@ final class StoredRows {
       List<ChunkHeader> headers, Function<ChunkReader, @Nullable T> kept) {
     long bytes = headers.stream().mapToLong(ChunkHeader::bytes).sum();
     long operations = headers.stream().mapToLong(ChunkHeader::count).sum();
-    if (bytes > bytesLeft || operations > operationsLeft) {
+    if (bytes > bytesLeft
+        || operations > operationsLeft
+        || (operations > 0 && bucketsLeft-- <= 0)) {
       return Optional.empty();
     }
     bytesLeft -= bytes;
