@@ -17,7 +17,8 @@ import picocli.CommandLine.ScopeType;
       TestConnectionCommand.class,
       MigrateCommand.class,
       CompactCommand.class,
-      TeardownCommand.class
+      TeardownCommand.class,
+      TrainCommand.class
     },
     footer = "%nExit codes: 0 done, 1 failed, 2 wrong usage, 150 the service could not start.",
     sortOptions = false,

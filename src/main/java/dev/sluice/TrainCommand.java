@@ -1,0 +1,85 @@
+package dev.sluice;
+
+import com.nimbusds.jose.util.Base64URL;
+import dev.sluice.auth.TokenSigner;
+import dev.sluice.config.ConfigText;
+import dev.sluice.config.ServiceConfig;
+import dev.sluice.dev.DevEnvironment;
+import dev.sluice.dev.LocalCluster;
+import dev.sluice.dev.TrainingLoad;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.Callable;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
+import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.util.FileSystemUtils;
+import org.springframework.jdbc.datasource.SingleConnectionDataSource;
+import picocli.CommandLine.Command;
+
+/** The run from which {@code bin/prepare} makes the JVM's ahead-of-time cache. */
+@Command(name = "train", hidden = true, description = "Exercises a throw-away service on loopback, for the JVM to record.")
+final class TrainCommand implements Callable<Integer> {
+  private static final int PATIENCE_MINUTES = 2;
+
+  private static final String SETTINGS =
+      """
+      port: %d
+      replication: { connections: [{ type: postgresql, uri: '%s', sslmode: disable }] }
+      storage: { type: postgresql, uri: '%s', sslmode: disable }
+      client_auth:
+        audience: [training]
+        jwks: { keys: [{ kty: oct, alg: HS256, kid: training, k: '%s' }] }
+      api: { tokens: ['%s'] }
+      healthcheck: { probes: { use_http: true } }
+      system: { logging: { level: warn } }
+      """;
+
+  private final String secret = UUID.randomUUID().toString();
+
+  @Override
+  public Integer call() throws Exception {
+    Path folder = Files.createTempDirectory("sluice-training");
+    // For root, Postgres runs as another user.
+    Files.setPosixFilePermissions(folder, PosixFilePermissions.fromString("rwx--x--x"));
+    try (var cluster = LocalCluster.start(folder.resolve("postgres"), freePort(), secret, Map.of("fsync", "off"))) {
+      Runtime.getRuntime().addShutdownHook(new Thread(cluster::close));
+      train(cluster);
+    } finally {
+      FileSystemUtils.deleteRecursively(folder);
+    }
+    return 0;
+  }
+
+  private void train(LocalCluster cluster) throws Exception {
+    String settings =
+        SETTINGS.formatted(freePort(), cluster.uri("postgres"), cluster.uri("template1"), Base64URL.encode(secret), secret);
+    var config = ServiceConfig.read(ConfigText.inline("The training settings", settings), null, Map.of());
+      var load =
+          new TrainingLoad(
+              "http://" + DevEnvironment.ADDRESS + ":" + config.port(),
+              new JdbcTemplate(new SingleConnectionDataSource(config.source().server().get().getConnection(), true)),
+              TokenSigner.find(config.issuers(), null).orElseThrow());
+    load.createTables();
+    try (var _ = Service.start(config, Role.UNIFIED, DevEnvironment.ADDRESS)) {
+      var run = new FutureTask<>(() -> {
+        load.run(secret);
+        return true;
+      });
+      Thread.ofPlatform().daemon().start(run);
+      run.get(PATIENCE_MINUTES, TimeUnit.MINUTES);
+    }
+  }
+
+  private static int freePort() throws IOException {
+    try (var socket = new ServerSocket(0, 0, InetAddress.ofLiteral(DevEnvironment.ADDRESS))) {
+      return socket.getLocalPort();
+    }
+  }
+}
