@@ -19,27 +19,17 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import org.springframework.jdbc.core.JdbcTemplate;
-import org.springframework.util.FileSystemUtils;
 import org.springframework.jdbc.datasource.SingleConnectionDataSource;
+import org.springframework.util.FileSystemUtils;
 import picocli.CommandLine.Command;
 
 /** The run from which {@code bin/prepare} makes the JVM's ahead-of-time cache. */
-@Command(name = "train", hidden = true, description = "Exercises a throw-away service on loopback, for the JVM to record.")
+@Command(
+    name = "train",
+    hidden = true,
+    description = "Exercises a throw-away service on loopback, for the JVM to record.")
 final class TrainCommand implements Callable<Integer> {
   private static final int PATIENCE_MINUTES = 2;
-
-  private static final String SETTINGS =
-      """
-      port: %d
-      replication: { connections: [{ type: postgresql, uri: '%s', sslmode: disable }] }
-      storage: { type: postgresql, uri: '%s', sslmode: disable }
-      client_auth:
-        audience: [training]
-        jwks: { keys: [{ kty: oct, alg: HS256, kid: training, k: '%s' }] }
-      api: { tokens: ['%s'] }
-      healthcheck: { probes: { use_http: true } }
-      system: { logging: { level: warn } }
-      """;
 
   private final String secret = UUID.randomUUID().toString();
 
@@ -48,7 +38,9 @@ final class TrainCommand implements Callable<Integer> {
     Path folder = Files.createTempDirectory("sluice-training");
     // For root, Postgres runs as another user.
     Files.setPosixFilePermissions(folder, PosixFilePermissions.fromString("rwx--x--x"));
-    try (var cluster = LocalCluster.start(folder.resolve("postgres"), freePort(), secret, Map.of("fsync", "off"))) {
+    try (var cluster =
+        LocalCluster.start(
+            folder.resolve("postgres"), freePort(), secret, Map.of("fsync", "off"))) {
       Runtime.getRuntime().addShutdownHook(new Thread(cluster::close));
       train(cluster);
     } finally {
@@ -59,19 +51,39 @@ final class TrainCommand implements Callable<Integer> {
 
   private void train(LocalCluster cluster) throws Exception {
     String settings =
-        SETTINGS.formatted(freePort(), cluster.uri("postgres"), cluster.uri("template1"), Base64URL.encode(secret), secret);
-    var config = ServiceConfig.read(ConfigText.inline("The training settings", settings), null, Map.of());
-      var load =
-          new TrainingLoad(
-              "http://" + DevEnvironment.ADDRESS + ":" + config.port(),
-              new JdbcTemplate(new SingleConnectionDataSource(config.source().server().get().getConnection(), true)),
-              TokenSigner.find(config.issuers(), null).orElseThrow());
+        """
+        port: %d
+        replication: { connections: [{ type: postgresql, uri: '%s', sslmode: disable }] }
+        storage: { type: postgresql, uri: '%s', sslmode: disable }
+        client_auth:
+          audience: [training]
+          jwks: { keys: [{ kty: oct, alg: HS256, kid: training, k: '%s' }] }
+        api: { tokens: ['%s'] }
+        healthcheck: { probes: { use_http: true } }
+        system: { logging: { level: warn } }
+        """
+            .formatted(
+                freePort(),
+                cluster.uri("postgres"),
+                cluster.uri("template1"),
+                Base64URL.encode(secret),
+                secret);
+    var config =
+        ServiceConfig.read(ConfigText.inline("The training settings", settings), null, Map.of());
+    var load =
+        new TrainingLoad(
+            "http://" + DevEnvironment.ADDRESS + ":" + config.port(),
+            new JdbcTemplate(
+                new SingleConnectionDataSource(
+                    config.source().server().get().getConnection(), true)),
+            TokenSigner.find(config.issuers(), null).orElseThrow());
     load.createTables();
     try (var _ = Service.start(config, Role.UNIFIED, DevEnvironment.ADDRESS)) {
-      var run = new FutureTask<>(() -> {
-        load.run(secret);
-        return true;
-      });
+      var run =
+          new FutureTask<>(() -> {
+            load.run(secret);
+            return true;
+          });
       Thread.ofPlatform().daemon().start(run);
       run.get(PATIENCE_MINUTES, TimeUnit.MINUTES);
     }

@@ -1,23 +1,22 @@
 package dev.sluice.dev;
 
-import java.util.ArrayList;
-import java.time.Duration;
-import java.util.zip.GZIPInputStream;
-import java.io.InputStream;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.Map;
-import dev.sluice.auth.TokenSigner;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.sluice.auth.TokenSigner;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import java.net.HttpURLConnection;
+import java.net.Proxy;
 import java.net.URI;
-import java.io.InputStream;import java.net.Proxy;import java.util.zip.GZIPInputStream;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.stream.IntStream;
 import org.springframework.core.io.ClassPathResource;
 import org.springframework.jdbc.core.JdbcTemplate;
 import tools.jackson.databind.json.JsonMapper;
@@ -43,7 +42,8 @@ public final class TrainingLoad {
   }
 
   public void run(String adminToken) throws IOException, InterruptedException, ExecutionException {
-    String deploy = JsonMapper.shared().writeValueAsString(Map.of("content", resource("training.yaml")));
+    String deploy =
+        JsonMapper.shared().writeValueAsString(Map.of("content", resource("training.yaml")));
     post("/api/sync-rules/v1/deploy", adminToken, deploy).getInputStream().close();
     while (request(1).getResponseCode() != HttpURLConnection.HTTP_OK) {
       Thread.sleep(50);
@@ -55,7 +55,10 @@ public final class TrainingLoad {
 
   private void syncManyUsers() throws InterruptedException, ExecutionException {
     try (var clients = Executors.newFixedThreadPool(AT_ONCE)) {
-      var syncs = IntStream.range(0, FIRST_SYNCS).mapToObj(user -> clients.submit(() -> syncOnce(user))).toList();
+      var syncs =
+          IntStream.range(0, FIRST_SYNCS)
+              .mapToObj(user -> clients.submit(() -> syncOnce(user)))
+              .toList();
       for (Future<?> sync : syncs) {
         sync.get();
       }
@@ -108,8 +111,11 @@ public final class TrainingLoad {
 
   private HttpURLConnection request(int user) throws IOException {
     String token = signer.sign("user" + user, Duration.ofHours(1), Map.of());
-    String body = "{\"buckets\":[],\"include_checksum\":true,\"raw_data\":true,\"client_id\":\"%d\"}";
-    return post("/sync/stream", token, body.formatted(user));
+    return post(
+        "/sync/stream",
+        token,
+        "{\"buckets\":[],\"include_checksum\":true,\"raw_data\":true,\"client_id\":\"%d\"}"
+            .formatted(user));
   }
 
   private HttpURLConnection post(String path, String token, String json) throws IOException {

@@ -2,7 +2,6 @@ package dev.sluice.sync;
 
 import dev.sluice.replication.Deployment;
 import dev.sluice.replication.WriteCheckpoints;
-import dev.sluice.store.LogStore;
 import dev.sluice.store.StoreKey;
 import java.util.List;
 
@@ -16,11 +15,12 @@ import java.util.List;
 record ConfirmedWrites(List<StoreKey> keys, long number) {
   static final ConfirmedWrites NONE = new ConfirmedWrites(List.of(), 0);
 
-  static ConfirmedWrites read(LogStore log, Deployment deployment, Device device, long asOfOp) {
+  static ConfirmedWrites read(
+      SharedLookups lookups, Deployment deployment, Device device, long asOfOp) {
     List<StoreKey> keys = WriteCheckpoints.keys(deployment, device.user(), device.client());
     return new ConfirmedWrites(
         keys,
-        log.lookups(keys, asOfOp, keys.size()).values().stream()
+        lookups.read(keys, asOfOp, keys.size()).values().stream()
             .flatMap(List::stream)
             .mapToLong(WriteCheckpoints::number)
             .max()

@@ -42,11 +42,13 @@ final class Entitlements {
       Map<StoreKey, Grant> buckets, List<ListedStream> streams, Set<StoreKey> lookups) {}
 
   private final LogStore log;
+  private final SharedLookups lookups;
   private final Deployments deployments;
   private final SyncLimits limits;
 
   Entitlements(LogStore log, Deployments deployments, SyncLimits limits) {
     this.log = log;
+    lookups = new SharedLookups(log);
     this.deployments = deployments;
     this.limits = limits;
   }
@@ -60,10 +62,10 @@ final class Entitlements {
    */
   Entitlement resolve(SyncRequest request, Checkpoint checkpoint) {
     Deployment deployment = deploymentAt(checkpoint);
-    var lookups = new StoredLookups(deployment, checkpoint.op());
+    var stored = new StoredLookups(deployment, checkpoint.op());
     Resolution resolution;
     try {
-      resolution = BucketResolver.resolve(deployment.plan(), request, lookups, limits.maxBuckets());
+      resolution = BucketResolver.resolve(deployment.plan(), request, stored, limits.maxBuckets());
     } catch (TooManyBucketsException e) {
       throw pastLimit(e.getMessage() + " See api.parameters.max_buckets_per_connection.");
     } catch (UnusableRequestException e) {
@@ -80,7 +82,7 @@ final class Entitlements {
                 bucket.reasons()));
       }
     }
-    return new Entitlement(buckets, resolution.streams(), lookups.keysRead);
+    return new Entitlement(buckets, resolution.streams(), stored.keysRead);
   }
 
   LookupReader lookupsAt(Checkpoint checkpoint) {
@@ -88,7 +90,7 @@ final class Entitlements {
   }
 
   ConfirmedWrites confirmedWrites(Device device, Checkpoint checkpoint) {
-    return ConfirmedWrites.read(log, deploymentAt(checkpoint), device, checkpoint.op());
+    return ConfirmedWrites.read(lookups, deploymentAt(checkpoint), device, checkpoint.op());
   }
 
   Deployment deploymentAt(Checkpoint checkpoint) {
@@ -125,7 +127,8 @@ final class Entitlements {
       keys.forEach(key -> wanted.put(StoreKey.of(deployment.lookupId(lookup), key.json()), key));
       keysRead.addAll(wanted.keySet());
       Map<Key, List<byte[]>> found = new HashMap<>();
-      log.lookups(wanted.keySet(), asOfOp, Math.clamp(resultsLeft + 1, 1, Integer.MAX_VALUE))
+      lookups
+          .read(wanted.keySet(), asOfOp, Math.clamp(resultsLeft + 1, 1, Integer.MAX_VALUE))
           .forEach((key, values) -> {
             found.put(Objects.requireNonNull(wanted.get(key)), values);
             resultsLeft -= values.size();

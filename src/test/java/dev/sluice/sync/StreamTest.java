@@ -249,7 +249,7 @@ class StreamTest {
     RIG.commit("INSERT INTO notes VALUES ('1', 'sharer', 'once')");
     // The first read of each kind is still running when the others need it.
     server.hooks.before(
-        "headers", () -> eventually().until(() -> server.hooks.calls("lookups") == 20));
+        "headers", () -> eventually().until(() -> server.service.openStreams() == 10));
 
     List<ModelClient> clients =
         IntStream.range(0, 10).mapToObj(_ -> server.client("sharer").connect()).toList();

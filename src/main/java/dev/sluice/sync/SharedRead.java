@@ -1,0 +1,88 @@
+package dev.sluice.sync;
+
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Joins the small reads of many connections into one, as when all clients reconnect at once.
+ *
+ * <p>There is no timer. A read starts at once unless one of the same checkpoint is under way, and
+ * all that come meanwhile go together after it. A large read keeps to itself, so none waits for it.
+ *
+ * @param <R> the answer, which may cover others' keys too and must not be changed
+ */
+final class SharedRead<K, R> {
+  static final int MAX_KEYS_OF_ONE = 16;
+  static final int MAX_READERS = 64;
+
+  interface Query<K, R> {
+    R read(Collection<K> keys, long asOfOp);
+  }
+
+  private final class Batch {
+    final Set<K> keys = new HashSet<>();
+    final CompletableFuture<R> answer = new CompletableFuture<>();
+    int readers;
+    boolean hasStarted;
+  }
+
+  private final Query<K, R> query;
+  private final Map<Long, Batch> newest = new HashMap<>();
+
+  SharedRead(Query<K, R> query) {
+    this.query = query;
+  }
+
+  R read(Collection<K> keys, long asOfOp) {
+    if (keys.size() > MAX_KEYS_OF_ONE) {
+      return query.read(keys, asOfOp);
+    }
+    Batch batch;
+    Batch underWay = null;
+    boolean isFirst;
+    synchronized (this) {
+      batch = newest.get(asOfOp);
+      if (batch == null || batch.hasStarted || batch.readers == MAX_READERS) {
+        underWay = batch != null && batch.hasStarted ? batch : null;
+        batch = new Batch();
+        newest.put(asOfOp, batch);
+      }
+      batch.keys.addAll(keys);
+      isFirst = batch.readers++ == 0;
+    }
+    if (isFirst) {
+      run(batch, underWay, asOfOp);
+    }
+    return Futures.join(batch.answer);
+  }
+
+  private void run(Batch batch, @Nullable Batch underWay, long asOfOp) {
+    if (underWay != null) {
+      underWay.answer.handle((_, _) -> true).join();
+    }
+    synchronized (this) {
+      batch.hasStarted = true;
+    }
+    try {
+      batch.answer.complete(query.read(batch.keys, asOfOp));
+    } catch (RuntimeException | Error e) {
+      batch.answer.completeExceptionally(e);
+    } finally {
+      synchronized (this) {
+        newest.remove(asOfOp, batch);
+      }
+    }
+  }
+
+  /** One reader's part of an answer. */
+  static <K, V> Map<K, V> only(Collection<K> keys, Map<K, V> answer) {
+    Map<K, V> own = HashMap.newHashMap(keys.size());
+    keys.forEach(key -> own.compute(key, (_, _) -> answer.get(key)));
+    return own;
+  }
+}
