@@ -43,7 +43,9 @@ final class Deployer {
   }
 
   boolean isNewestLive() {
-    return nodes.stream().anyMatch(node -> node.process.active("slot_name").equals(newestLabel));
+    return nodes.stream()
+        .filter(Node::isUp)
+        .anyMatch(node -> node.process.active("slot_name").equals(newestLabel));
   }
 
   private String post(String route, Object body, Dice dice) {
@@ -64,7 +66,7 @@ final class Deployer {
   private static String tryPost(Node node, String route, Object body) {
     List<Lock> taken = Stream.of(node.lock, node.store.lock()).takeWhile(Lock::tryLock).toList();
     try {
-      if (taken.size() < 2) {
+      if (taken.size() < 2 || !node.isUp()) {
         return "";
       }
       SluiceProcess.Response response = node.process.post("/api/sync-rules/v1/" + route, body);

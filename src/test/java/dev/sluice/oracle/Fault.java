@@ -22,7 +22,9 @@ enum Fault {
   REFUSE_SOURCE(2),
   REFUSE_STORE(2),
   /** A write to the store arrives long after its sender has given up on it. */
-  LATE_WRITE(5),
+  LATE_WRITE(4),
+  /** A write reaches the store, but its sender hears only that the connection has ended. */
+  LOST_ANSWER(4),
   COMPACT(7),
   /** Takes as long to notice as the longest timeout, so only long runs have it. */
   SWALLOW(0),
@@ -44,7 +46,7 @@ enum Fault {
           STALL_STORE,
           LATE_WRITE,
           COMPACT,
-          LATE_WRITE,
+          LOST_ANSWER,
           FREEZE,
           REDEPLOY,
           KILL,

@@ -1,5 +1,7 @@
 package dev.sluice.oracle;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.sluice.testing.FaultProxy;
 import dev.sluice.testing.Program;
 import dev.sluice.testing.SluiceProcess;
@@ -24,6 +26,8 @@ final class Node implements AutoCloseable {
     }
   }
 
+  private static final int KILLED = 128 + 9;
+  private static final int TERMINATED = 128 + 15;
   private static final HttpClient HTTP = HttpClient.newHttpClient();
 
   final Lock lock = new ReentrantLock(true);
@@ -32,6 +36,8 @@ final class Node implements AutoCloseable {
   final Link store;
   final Link clients;
   private final int metricsPort = TestPostgres.freePort();
+  private volatile Program program;
+  private volatile boolean isUp;
 
   Node(String sourceUri, String storeUri) {
     source = new Link(sourceUri);
@@ -60,13 +66,34 @@ final class Node implements AutoCloseable {
     }
   }
 
-  /** Starts the process, and again if it gives up on its store, as a supervisor would. */
-  void start() throws InterruptedException {
-    Program program = process.launch();
-    while (!hasStarted()) {
-      Thread.sleep(200);
-      program = program.isAlive() ? program : process.launch();
+  /**
+   * Keeps the process running, as a supervisor would, until interrupted. It may end by itself only
+   * while it starts, which it gives up if its store is away.
+   */
+  Void supervise() throws InterruptedException {
+    while (true) {
+      program = process.launch();
+      while (program.isAlive()) {
+        isUp = isUp || hasStarted();
+        Thread.sleep(200);
+      }
+      if (isUp) {
+        assertThat(program.awaitExit()).as("the exit code of Sluice").isIn(KILLED, TERMINATED);
+      }
+      isUp = false;
     }
+  }
+
+  /** Whether it has started. It may be frozen. */
+  boolean isUp() {
+    return isUp && program.isAlive();
+  }
+
+  /** Sends SIGKILL or SIGTERM, and waits for the end. */
+  void end(String signal) {
+    Program ending = program;
+    ending.signal(signal);
+    ending.awaitExit();
   }
 
   private boolean hasStarted() {

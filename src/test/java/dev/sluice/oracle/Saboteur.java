@@ -1,10 +1,14 @@
 package dev.sluice.oracle;
 
+import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Consumer;
 
 /** Strikes, and mends after a while. Each fault runs on a thread of its own, so faults overlap. */
 final class Saboteur {
@@ -25,13 +29,20 @@ final class Saboteur {
     this.clients = clients;
   }
 
-  /** Returns once the fault is mended. */
-  void strike(Fault fault, Dice dice) throws InterruptedException {
-    Node node = victim(dice, fault != Fault.LATE_WRITE && dice.oneIn(4));
+  /**
+   * Returns once the fault is mended, though a process may still be starting again.
+   *
+   * @return false if there was nothing to strike
+   */
+  boolean strike(Fault fault, Dice dice) throws InterruptedException {
+    if (fault == Fault.RESTART_STORE && !installation.canRestartStore()) {
+      return false;
+    }
+    Node node = victim(dice, fault.isGentle() || dice.oneIn(4));
     switch (fault) {
-      case KILL, TERMINATE -> holding(node.lock, () -> restart(node, fault));
-      case PAUSE -> holding(node.lock, () -> freeze(node, dice, 50, 1_500));
-      case FREEZE -> holding(node.lock, () -> freeze(node, dice, 3_500, 5_000));
+      case KILL, TERMINATE, PAUSE, FREEZE -> {
+        return signal(node, fault, dice);
+      }
       case RESTART_SOURCE -> holding(sourceServer, installation::restartSource);
       case RESTART_STORE -> holding(storeServer, installation::restartStore);
       case DROP_SLOT -> holding(sourceServer, installation::dropSlot);
@@ -44,7 +55,9 @@ final class Saboteur {
       case STALL_CLIENTS -> stall(node.clients, dice);
       case REFUSE_SOURCE -> refuse(node.source, dice);
       case REFUSE_STORE -> refuse(node.store, dice);
-      case LATE_WRITE -> strand(node.store, dice);
+      case LATE_WRITE, LOST_ANSWER -> {
+        return strandCommit(fault == Fault.LATE_WRITE ? lateWrites::add : Runnable::run);
+      }
       case SWALLOW -> dice.oneOf(node.source, node.store).proxy().swallow();
       case REDEPLOY -> deployer.deploy(dice);
       case REPROCESS -> deployer.reprocess(dice);
@@ -52,6 +65,7 @@ final class Saboteur {
       case NEW_CLIENT -> clients.replaceOne(dice);
       case SLOW_CLIENT -> clients.slowOneDown(dice);
     }
+    return true;
   }
 
   void deliverLateWrites() {
@@ -73,10 +87,26 @@ final class Saboteur {
     return nodes.getFirst();
   }
 
-  private static void restart(Node node, Fault how) throws InterruptedException {
-    node.process.signal(how == Fault.KILL ? "KILL" : "TERM");
-    node.process.awaitExit();
-    node.start();
+  private boolean signal(Node node, Fault fault, Dice dice) throws InterruptedException {
+    var isStruck = new AtomicBoolean();
+    holding(
+        node.lock,
+        () -> {
+          boolean ends = fault == Fault.KILL || fault == Fault.TERMINATE;
+          // While no process is up, the other faults hit nothing. So that is rare.
+          boolean spares =
+              ends && !dice.oneIn(5) && !installation.nodes.stream().allMatch(Node::isUp);
+          isStruck.set(node.isUp() && !spares);
+          if (isStruck.get()) {
+            switch (fault) {
+              case KILL -> node.end("KILL");
+              case TERMINATE -> node.end("TERM");
+              case PAUSE -> freeze(node, dice, 50, 1_500);
+              default -> freeze(node, dice, 3_500, 5_000);
+            }
+          }
+        });
+    return isStruck.get();
   }
 
   private static void freeze(Node node, Dice dice, int fromMillis, int toMillis)
@@ -115,15 +145,17 @@ final class Saboteur {
         });
   }
 
-  private void strand(Node.Link link, Dice dice) throws InterruptedException {
-    holding(
-        link.lock(),
-        () -> {
-          link.proxy().stall();
-          dice.sleep(400, 700);
-          lateWrites.add(link.proxy().strand());
-          link.proxy().resume();
-        });
+  /** A commit is known by the clock's row in it. Whichever process leads may send it. */
+  private boolean strandCommit(Consumer<Runnable> delivery) {
+    for (int attempt = 0; attempt < 12; attempt++) {
+      Node node = installation.nodes.get(attempt % installation.nodes.size());
+      Optional<Runnable> stranded = node.store.proxy().strand("\"tick\":", Duration.ofMillis(400));
+      if (stranded.isPresent()) {
+        delivery.accept(stranded.get());
+        return true;
+      }
+    }
+    return false;
   }
 
   private static void holding(Lock lock, Action action) throws InterruptedException {

@@ -25,8 +25,9 @@ import java.util.stream.Stream;
  */
 final class Trial implements AutoCloseable {
   private static final int FAULTS_IN_A_STORM = 20;
-  private static final int FAULTS_IN_A_CALM = 20;
-  private static final Duration PATIENCE = Duration.ofSeconds(3);
+  private static final int FAULTS_IN_A_CALM = 24;
+  private static final Duration PATIENCE = Duration.ofSeconds(2);
+  private static final Duration LONG_ENOUGH = Duration.ofMinutes(5);
   private static final Duration CATCH_UP_BOUND = Duration.ofMinutes(2);
 
   private final Dice dice;
@@ -39,7 +40,7 @@ final class Trial implements AutoCloseable {
   private final Saboteur saboteur;
   private final ExecutorService threads = Executors.newVirtualThreadPerTaskExecutor();
   private final List<Future<?>> faults = new ArrayList<>();
-  private final List<Future<?>> audits = new ArrayList<>();
+  private final List<Future<?>> watchers = new ArrayList<>();
   private final Queue<String> diary = new ConcurrentLinkedQueue<>();
 
   Trial(long seed, StoreKind store, Tally tally) {
@@ -56,12 +57,16 @@ final class Trial implements AutoCloseable {
   }
 
   void run(int storms) throws Exception {
-    installation.nodes.forEach(node -> node.process.launch());
-    workload.start(dice.fork());
-    installation.nodes.forEach(node -> node.process.awaitStart());
+    installation.nodes.forEach(node -> watchers.add(threads.submit(node::supervise)));
+    workload.createTables(dice.fork());
+    watch(
+        LONG_ENOUGH,
+        "both processes start",
+        () -> installation.nodes.stream().allMatch(Node::isUp));
+    workload.start(dice);
     deployer.deploy(dice.fork());
     clients.start(dice.fork());
-    audits.add(threads.submit(this::auditSlot));
+    watchers.add(threads.submit(this::auditSlot));
     awaitCatchUp("at the start");
     for (int storm = 0; storm < storms; storm++) {
       List<Fault> drawn =
@@ -91,25 +96,30 @@ final class Trial implements AutoCloseable {
   private void strike(List<Fault> drawn) throws InterruptedException {
     for (Fault fault : drawn) {
       Dice own = dice.fork();
-      if (fault != Fault.RESTART_STORE || installation.canRestartStore()) {
-        faults.add(
-            threads.submit(() -> {
-              note(fault + " begins");
-              saboteur.strike(fault, own);
+      faults.add(
+          threads.submit(() -> {
+            note(fault + " begins");
+            if (saboteur.strike(fault, own)) {
               note(fault + " is over");
               tally.count(Tally.FAULTS, fault.name());
-              return null;
-            }));
-      }
+            }
+            return null;
+          }));
       dice.sleep(200, 700);
-      Instant latest = Instant.now().plus(dice.oneIn(4) ? Duration.ZERO : PATIENCE);
+      Instant latest =
+          Instant.now().plus(fault.isGentle() || dice.oneIn(4) ? Duration.ZERO : PATIENCE);
       int tick = history.lastTick();
       while (!clients.hasAnyDeviceReached(tick) && Instant.now().isBefore(latest)) {
         Thread.sleep(20);
       }
       throwIfFailed();
     }
-    watch(Duration.ofMinutes(5), "the faults end", () -> faults.stream().allMatch(Future::isDone));
+    watch(
+        LONG_ENOUGH,
+        "the faults end",
+        () ->
+            faults.stream().allMatch(Future::isDone)
+                && installation.nodes.stream().anyMatch(Node::isUp));
     faults.clear();
   }
 
@@ -146,7 +156,7 @@ final class Trial implements AutoCloseable {
   private void throwIfFailed() {
     workload.throwIfFailed();
     clients.throwIfFailed();
-    for (Future<?> task : Stream.concat(faults.stream(), audits.stream()).toList()) {
+    for (Future<?> task : Stream.concat(faults.stream(), watchers.stream()).toList()) {
       if (task.state() == Future.State.FAILED) {
         throw new AssertionError(task.exceptionNow().toString(), task.exceptionNow());
       }

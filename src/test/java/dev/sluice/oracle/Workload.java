@@ -46,7 +46,7 @@ final class Workload implements AutoCloseable {
     recorder = new Recorder(scenario, history);
   }
 
-  void start(Dice dice) throws SQLException {
+  void createTables(Dice dice) throws SQLException {
     source.execute(
         scenario.firstTables().stream().map(Table::create).collect(joining(";"))
             + """
@@ -60,6 +60,9 @@ final class Workload implements AutoCloseable {
       scenario.firstTables().forEach(first::fill);
       recorder.commit(jdbc, first.written(), false);
     }
+  }
+
+  void start(Dice dice) {
     for (int i = 0; i < WRITERS; i++) {
       Dice own = dice.fork();
       writers.add(CompletableFuture.runAsync(() -> write(own), Thread.ofPlatform()::start));

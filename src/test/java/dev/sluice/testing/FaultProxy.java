@@ -1,5 +1,7 @@
 package dev.sluice.testing;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -8,10 +10,13 @@ import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.net.URI;
-import java.util.List;
+import java.time.Duration;
+import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /**
@@ -19,12 +24,15 @@ import java.util.concurrent.atomic.AtomicInteger;
  * and a server of the test's own.
  */
 public final class FaultProxy implements AutoCloseable {
+  private record Trap(String text, CompletableFuture<Optional<Runnable>> delivery) {}
+
   private final String target;
   private final InetSocketAddress server;
   private final ServerSocket listener;
   private final Set<Link> links = ConcurrentHashMap.newKeySet();
   private volatile CountDownLatch stall = new CountDownLatch(0);
   private volatile boolean isRefusing;
+  private volatile Trap trap;
 
   /** Forwards to the host and port of a URI, such as a database's or a process's. */
   public FaultProxy(String uri) {
@@ -66,17 +74,18 @@ public final class FaultProxy implements AutoCloseable {
   }
 
   /**
-   * During a stall, closes the open connections at the client's end alone. What the client had sent
-   * reaches the server when the result is run, like a packet that was long on its way.
+   * Waits for a client to send this text, and then tells it that the connection has ended. What it
+   * sent reaches the server when the result is run, like a packet that was long on its way.
+   *
+   * @return empty if no client sent the text in time
    */
-  public Runnable strand() {
-    var arrival = new CountDownLatch(1);
-    for (Link link : List.copyOf(links)) {
-      links.remove(link);
-      link.arrival = arrival;
-      closeQuietly(link.near);
-    }
-    return arrival::countDown;
+  public Optional<Runnable> strand(String text, Duration patience) {
+    var wanted = new Trap(text, new CompletableFuture<>());
+    trap = wanted;
+    return wanted
+        .delivery()
+        .completeOnTimeout(Optional.empty(), patience.toMillis(), TimeUnit.MILLISECONDS)
+        .join();
   }
 
   /** Closes each new connection at once, until {@link #resume}. Open ones go on. */
@@ -122,7 +131,6 @@ public final class FaultProxy implements AutoCloseable {
     private final Socket far = new Socket();
     private final AtomicInteger openEnds = new AtomicInteger(2);
     private volatile boolean isSwallowing;
-    private volatile CountDownLatch arrival = new CountDownLatch(0);
 
     Link(Socket near) {
       this.near = near;
@@ -151,7 +159,9 @@ public final class FaultProxy implements AutoCloseable {
         do {
           length = from.getInputStream().read(buffer);
           stall.await();
-          arrival.await();
+          if (from.equals(near) && length > 0) {
+            waitIfTrapped(buffer, length);
+          }
           if (length > 0 && !isSwallowing) {
             to.getOutputStream().write(buffer, 0, length);
           }
@@ -161,6 +171,21 @@ public final class FaultProxy implements AutoCloseable {
       }
       if (openEnds.decrementAndGet() == 0 || !isSwallowing) {
         close();
+      }
+    }
+
+    private void waitIfTrapped(byte[] sent, int length) throws IOException, InterruptedException {
+      Trap set = trap;
+      if (set == null
+          || set.delivery().isDone()
+          || !new String(sent, 0, length, UTF_8).contains(set.text())) {
+        return;
+      }
+      var arrival = new CountDownLatch(1);
+      if (set.delivery().complete(Optional.of(arrival::countDown))) {
+        links.remove(this);
+        near.shutdownOutput();
+        arrival.await();
       }
     }
 
