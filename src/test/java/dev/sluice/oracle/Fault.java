@@ -25,6 +25,8 @@ enum Fault {
   LATE_WRITE(4),
   /** A write reaches the store, but its sender hears only that the connection has ended. */
   LOST_ANSWER(4),
+  /** A write arrives just after a third party has taken the lease. */
+  OVERTAKEN_WRITE(3),
   COMPACT(7),
   /** Takes as long to notice as the longest timeout, so only long runs have it. */
   SWALLOW(0),
@@ -45,6 +47,7 @@ enum Fault {
           RESTART_STORE,
           STALL_STORE,
           LATE_WRITE,
+          OVERTAKEN_WRITE,
           COMPACT,
           LOST_ANSWER,
           FREEZE,

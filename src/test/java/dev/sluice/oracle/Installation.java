@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.replication.ManualCompaction;
 import dev.sluice.store.BehindHorizonException;
+import dev.sluice.store.LogWriter;
+import dev.sluice.store.Progress;
 import dev.sluice.store.Store;
 import dev.sluice.store.StoreKey;
 import dev.sluice.store.StoreUnavailableException;
@@ -12,8 +14,11 @@ import dev.sluice.testing.StoreKind;
 import dev.sluice.testing.TestDatabase;
 import dev.sluice.testing.TestPostgres;
 import dev.sluice.testing.TestStorage;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
 import org.springframework.dao.DataAccessException;
 
@@ -87,7 +92,7 @@ final class Installation implements AutoCloseable {
    * every table again.
    */
   void assertSlotIsNotAheadOfStore() {
-    try {
+    unlessOutage(() -> {
       List<Long> confirmed =
           source
               .jdbc()
@@ -100,6 +105,39 @@ final class Installation implements AutoCloseable {
             .as("the slot's position, which must not be ahead of the store's %d", stored)
             .allMatch(position -> position <= stored);
       }
+    });
+  }
+
+  /**
+   * Takes the lease, if it is the first to find it free, and lets a former leader's write arrive.
+   * Clients would seldom show a lack of fencing, because most late writes also collide with the
+   * keys of the new leader's. This leader writes nothing.
+   */
+  void assertFencedOff(Runnable lateWrite) {
+    unlessOutage(() -> {
+      Optional<LogWriter> lease = Optional.empty();
+      for (int attempt = 0; attempt < 100 && lease.isEmpty(); attempt++) {
+        LockSupport.parkNanos(Duration.ofMillis(10).toNanos());
+        lease = store.tryLead(Duration.ofSeconds(3));
+      }
+      lease.ifPresent(writer -> {
+        try (writer) {
+          Progress before = store.progress();
+          lateWrite.run();
+          LockSupport.parkNanos(Duration.ofMillis(400).toNanos());
+          Progress after = store.progress();
+          if (writer.renew(store.leaderReport().text())) {
+            assertThat(after).as("the progress while another holds the lease").isEqualTo(before);
+          }
+        }
+      });
+    });
+    lateWrite.run();
+  }
+
+  private static void unlessOutage(Runnable check) {
+    try {
+      check.run();
     } catch (RuntimeException e) {
       if (!isOutage(e)) {
         throw e;

@@ -58,6 +58,9 @@ final class Saboteur {
       case LATE_WRITE, LOST_ANSWER -> {
         return strandCommit(fault == Fault.LATE_WRITE ? lateWrites::add : Runnable::run);
       }
+      case OVERTAKEN_WRITE -> {
+        return strandCommit(installation::assertFencedOff);
+      }
       case SWALLOW -> dice.oneOf(node.source, node.store).proxy().swallow();
       case REDEPLOY -> deployer.deploy(dice);
       case REPROCESS -> deployer.reprocess(dice);
