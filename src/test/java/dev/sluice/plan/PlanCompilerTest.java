@@ -6,6 +6,7 @@ import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import dev.sluice.plan.MemorySync.SyncedRow;
 import dev.sluice.sql.Value;
+import java.io.IOException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -15,6 +16,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
+import tools.jackson.databind.JsonNode;
 
 /** What the recorded cases leave out, most of it because PowerSync gets it wrong. */
 class PlanCompilerTest {
@@ -250,6 +252,17 @@ class PlanCompilerTest {
             PlanCompiler.compile(Plans.event("SELECT a FROM t WHERE FALSE"), "public")
                 .diagnostics())
         .anyMatch(found -> found.message().contains("every row raises"));
+  }
+
+  @Test
+  void everyRecordedConfigGivesTheSamePlanWithABomCrlfAndTrailingBlanks() throws IOException {
+    for (JsonNode one : Cases.read("visibility.jsonl")) {
+      String clean = one.get("config").asString();
+      String saved = "\ufeff" + clean.replace("\n", " \t \r\n") + "\r\n  \r\n";
+      assertThat(PlanCompiler.compile(saved, "public").plan())
+          .as(clean)
+          .isEqualTo(PlanCompiler.compile(clean, "public").plan());
+    }
   }
 
   @Test

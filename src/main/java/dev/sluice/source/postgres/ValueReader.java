@@ -22,15 +22,10 @@ interface ValueReader {
   private static ValueReader ofScalar(PgType.Scalar type, ValueFormat format) {
     var times = new TimeText(format);
     return switch (type) {
-      case BOOLEAN -> (text, offset, _) -> new Value.Int(text[offset] == 't' ? 1 : 0);
+      case BOOLEAN -> ValueReader::bool;
       case INTEGER -> (text, offset, length) -> new Value.Int(integer(text, offset, length));
-      case FLOAT ->
-          (text, offset, length) ->
-              new Value.Real(Double.parseDouble(new String(text, offset, length, ISO_8859_1)));
-      case BYTEA ->
-          (text, offset, length) ->
-              new Value.Blob(
-                  HexFormat.of().parseHex(new String(text, offset + 2, length - 2, ISO_8859_1)));
+      case FLOAT -> ValueReader::real;
+      case BYTEA -> ValueReader::bytes;
       case DATE -> TimeText::date;
       case TIME -> times::time;
       case TIMESTAMP -> times::timestamp;
@@ -40,19 +35,56 @@ interface ValueReader {
     };
   }
 
+  private static Value bool(byte[] text, int offset, int length) {
+    if (length != 1 || (text[offset] != 't' && text[offset] != 'f')) {
+      throw Literal.mismatch();
+    }
+    return new Value.Int(text[offset] == 't' ? 1 : 0);
+  }
+
   static long integer(byte[] text, int offset, int length) {
+    if (length == 0) {
+      throw Literal.mismatch();
+    }
     boolean isNegative = text[offset] == '-';
     long value = 0;
     for (int at = isNegative ? offset + 1 : offset; at < offset + length; at++) {
-      value = 10 * value + (text[at] - '0');
+      int digit = text[at] - '0';
+      if (digit < 0 || digit > 9) {
+        throw Literal.mismatch();
+      }
+      value = 10 * value + digit;
     }
     // The lowest value wraps around twice, to itself.
     return isNegative ? -value : value;
   }
 
+  private static Value real(byte[] text, int offset, int length) {
+    try {
+      return new Value.Real(Double.parseDouble(new String(text, offset, length, ISO_8859_1)));
+    } catch (NumberFormatException _) {
+      throw Literal.mismatch();
+    }
+  }
+
+  private static Value bytes(byte[] text, int offset, int length) {
+    if (length < 2 || text[offset] != '\\') {
+      throw Literal.mismatch();
+    }
+    try {
+      return new Value.Blob(
+          HexFormat.of().parseHex(new String(text, offset + 2, length - 2, ISO_8859_1)));
+    } catch (IllegalArgumentException _) {
+      throw Literal.mismatch();
+    }
+  }
+
   private static Value paddedLsn(byte[] text, int offset, int length) {
     String lsn = new String(text, offset, length, ISO_8859_1);
     int slash = lsn.indexOf('/');
+    if (slash < 0 || slash > 8 || length > slash + 9) {
+      throw Literal.mismatch();
+    }
     return Value.Text.of(
         "0".repeat(8 - slash)
             + lsn.substring(0, slash + 1)
