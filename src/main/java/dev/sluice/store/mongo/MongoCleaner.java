@@ -38,12 +38,12 @@ final class MongoCleaner implements LogCleaner {
   static final String REPLACEMENT = "replacement";
 
   private final Database database;
-  private final Values values;
+
   private final OwnerDeletion owned;
 
   MongoCleaner(Database database) {
     this.database = database;
-    values = new Values(database);
+
     owned =
         new OwnerDeletion(
             Stream.of(Table.CHUNKS, Table.LOOKUPS, Table.ROW_STATES, Table.HELD_VALUES)
@@ -72,7 +72,7 @@ final class MongoCleaner implements LogCleaner {
   public boolean pruneCommits(long sequence, int limit) {
     boolean more = deleteSome(Table.COMMITS, ID, sequence, limit);
     if (!more) {
-      values.deleteOrphans();
+      new Values(database).deleteOrphans();
     }
     return more;
   }
@@ -151,7 +151,8 @@ final class MongoCleaner implements LogCleaner {
       }
       chunks.deleteMany(session, run);
       BsonDocument record = Records.of(header).append(REPLACEMENT, BsonBoolean.TRUE);
-      return chunks.insertOne(session, values.put(session, Table.CHUNKS, record, chunk.body()));
+      return chunks.insertOne(
+          session, new Values(database).put(session, Table.CHUNKS, record, chunk.body()));
     });
   }
 

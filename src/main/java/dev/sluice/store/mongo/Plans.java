@@ -31,12 +31,10 @@ final class Plans {
 
   private final Database database;
   private final MongoTemplate template;
-  private final Values values;
 
   Plans(Database database, MongoTemplate template) {
     this.database = database;
     this.template = template;
-    this.values = new Values(database);
   }
 
   /** Of two transactions that choose the same version, one meets a conflict and is repeated. */
@@ -49,7 +47,8 @@ final class Plans {
       Optional<Saved> latest = latest(session);
       int version = latest.map(Saved::version).orElse(0) + 1;
       int generation = latest.map(Saved::generation).orElse(0) + (rebuild ? 1 : 0);
-      String split = values.splitIfLong(session, Table.PLANS, new BsonInt32(version), value);
+      String split =
+          new Values(database).splitIfLong(session, Table.PLANS, new BsonInt32(version), value);
       var saved =
           new Saved(version, generation, now, text.length, split == null ? value : null, split);
       template.withSession(session).insert(saved, COLLECTION);
@@ -62,7 +61,7 @@ final class Plans {
         Optional.ofNullable(
                 template.withSession(session).findById(version, Saved.class, COLLECTION))
             .map(saved -> {
-              byte[] value = values.get(session, saved.value(), saved.split());
+              byte[] value = new Values(database).get(session, saved.value(), saved.split());
               int planStart = saved.contentBytes();
               return new StoredPlan(
                   version,

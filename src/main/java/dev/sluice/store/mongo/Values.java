@@ -41,6 +41,14 @@ final class Values {
   static final String SPLIT = "split";
 
   private static final int MAX_WHOLE_BYTES = 1 << 20;
+
+  /**
+   * Once a transaction holds this much, as when one large row goes to many buckets, shorter values
+   * go beside it too.
+   */
+  private static final int CROWDED_BYTES = 16 << 20;
+
+  private static final int MAX_WHOLE_BYTES_IF_CROWDED = 16 << 10;
   private static final int PIECE_BYTES = 8 << 20;
 
   /** By then, a transaction that has written pieces and has not committed never will. */
@@ -62,7 +70,9 @@ final class Values {
   }
 
   private final Database database;
+  private long wholeBytes;
 
+  /** An instance that writes serves one transaction. */
   Values(Database database) {
     this.database = database;
   }
@@ -77,7 +87,9 @@ final class Values {
 
   /** Returns the name of the pieces, or null if the value fits into its record. */
   @Nullable String splitIfLong(ClientSession transaction, Table table, BsonValue id, byte[] value) {
-    if (value.length <= MAX_WHOLE_BYTES) {
+    if (value.length
+        <= (wholeBytes < CROWDED_BYTES ? MAX_WHOLE_BYTES : MAX_WHOLE_BYTES_IF_CROWDED)) {
+      wholeBytes += value.length;
       return null;
     }
     String name =

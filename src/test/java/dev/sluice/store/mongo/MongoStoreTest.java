@@ -21,6 +21,7 @@ import dev.sluice.store.Store;
 import dev.sluice.store.StoreContract;
 import dev.sluice.store.StoreKey;
 import dev.sluice.store.StoreUnavailableException;
+import dev.sluice.store.TestBatch;
 import dev.sluice.testing.SluiceProcess;
 import dev.sluice.testing.TestMongo;
 import java.time.Instant;
@@ -29,12 +30,16 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.bson.BsonDocument;
 import org.bson.BsonTimestamp;
 import org.bson.Document;
+import org.bson.RawBsonDocument;
+import org.bson.codecs.BsonDocumentCodec;
 import org.bson.conversions.Bson;
 import org.junit.jupiter.api.Test;
 
@@ -211,6 +216,29 @@ class MongoStoreTest extends StoreContract {
           assertThat(operation.getInteger("docsExamined")).as(operation::toJson).isLessThan(10);
           assertThat(operation.getInteger("keysExamined")).as(operation::toJson).isLessThan(10);
         });
+  }
+
+  @Test
+  void aTransactionStaysSmallHoweverManyLargeValuesItsBatchHas() {
+    LogWriter writer = store.tryLead(LONG_LEASE).orElseThrow();
+    String value = "v".repeat(1_000_000);
+    TestBatch batch = batch(1);
+    IntStream.range(0, 24).forEach(n -> batch.document("copy " + n, value));
+    var inTransaction = new AtomicLong();
+    beforeCommand =
+        event -> {
+          if (event.getCommand().containsKey("autocommit")) {
+            inTransaction.addAndGet(
+                new RawBsonDocument(event.getCommand(), new BsonDocumentCodec())
+                    .getByteBuffer()
+                    .remaining());
+          }
+        };
+
+    writer.commit(batch.build());
+
+    assertThat(inTransaction.get()).isBetween(10L << 20, 18L << 20);
+    assertThat(store.documents("").values().stream().filter(value::equals).count()).isEqualTo(24);
   }
 
   @Test
