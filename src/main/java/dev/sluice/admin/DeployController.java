@@ -22,7 +22,6 @@ final class DeployController {
   private final Source source;
   private final Deployments deployments;
   private final AdminSettings settings;
-  private final Object storing = new Object();
 
   DeployController(Source source, Deployments deployments, AdminSettings settings) {
     this.source = source;
@@ -41,10 +40,7 @@ final class DeployController {
     }
     String content = RequestBodies.syncConfig(request, "content");
     Compilation compiled = DeployCheck.compile(content, source);
-    String label;
-    synchronized (storing) {
-      label = deployments.label(deployments.deploy(content, plan(compiled)).version());
-    }
+    String label = deployments.label(deployments.deploy(content, plan(compiled)).version());
     LOG.info("Deployed sync config {}.", label);
     compiled.diagnostics().forEach(warning -> LOG.warn("{}: {}", label, warning.message()));
     return new Data<>(Map.of("slot_name", label));
@@ -73,14 +69,10 @@ final class DeployController {
     }
     StoredPlan active = versions.requireActive();
     SyncPlan plan = plan(DeployCheck.compile(active.content(), source));
-    String label;
-    synchronized (storing) {
-      // The check can take seconds, and a deploy made meanwhile must not be undone.
-      if (!Versions.of(deployments).equals(versions)) {
-        throw busy();
-      }
-      label = deployments.label(deployments.rebuild(active.content(), plan).version());
-    }
+    // The check can take seconds, and a deploy made meanwhile must not be undone.
+    String label =
+        deployments.label(
+            deployments.rebuild(active, plan).orElseThrow(DeployController::busy).version());
     LOG.info("Reading all tables again, as sync config {}.", label);
     return label;
   }

@@ -27,12 +27,15 @@ public final class Deployments {
 
   /** Stores a new version, which the leader fills in the background. */
   public StoredPlan deploy(String content, SyncPlan plan) {
-    return store.save(content, PlanJson.write(plan), false);
+    return store.save(content, PlanJson.write(plan));
   }
 
-  /** As {@link #deploy}, but keeps no stored data: every table is read again. */
-  public StoredPlan rebuild(String content, SyncPlan plan) {
-    return store.save(content, PlanJson.write(plan), true);
+  /**
+   * Deploys a version's text again, keeping no stored data: every table is read again. Empty if a
+   * newer version exists, which this would undo.
+   */
+  public Optional<StoredPlan> rebuild(StoredPlan latest, SyncPlan plan) {
+    return store.saveRebuild(latest.version(), latest.content(), PlanJson.write(plan));
   }
 
   /** The deployment that a checkpoint names, unless it has been retired and deleted. */

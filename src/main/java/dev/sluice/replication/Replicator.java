@@ -19,7 +19,7 @@ public final class Replicator implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Replicator.class);
   private static final Duration STANDBY_POLL = Duration.ofMillis(200);
   private static final Duration FIRST_RETRY = Duration.ofMillis(100);
-  private static final Duration LONGEST_RETRY = Duration.ofSeconds(5);
+
   private static final Duration CLOSE_WAIT = Duration.ofSeconds(2);
 
   private final Source source;
@@ -31,7 +31,7 @@ public final class Replicator implements AutoCloseable {
   private final Monitor monitor = new Monitor();
   private final Thread thread = Threads.named("writer").newThread(this::run);
   private final LeaderView leader = new LeaderView();
-  private BackOffExecution retries = backOff();
+  private BackOffExecution retries;
   private volatile boolean mayLead = true;
   private volatile int maxShapes;
   private volatile boolean leading;
@@ -54,6 +54,7 @@ public final class Replicator implements AutoCloseable {
     this.deployments = deployments;
     this.slot = slotName(slotPrefix, log.installationId());
     this.tuning = tuning;
+    retries = backOff(tuning);
   }
 
   /** Before {@link #start}. Without it no shapes are made, and stored ones are dropped. */
@@ -111,13 +112,13 @@ public final class Replicator implements AutoCloseable {
   }
 
   private void noteFailure(Throwable cause) {
-    retries = monitor.isFailing() ? retries : backOff();
+    retries = monitor.isFailing() ? retries : backOff(tuning);
     monitor.failed(cause);
   }
 
-  private static BackOffExecution backOff() {
+  private static BackOffExecution backOff(Tuning tuning) {
     var backOff = new ExponentialBackOff(FIRST_RETRY.toMillis(), 2);
-    backOff.setMaxInterval(LONGEST_RETRY.toMillis());
+    backOff.setMaxInterval(tuning.longestRetry().toMillis());
     return backOff.start();
   }
 

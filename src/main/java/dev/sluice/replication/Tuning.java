@@ -13,6 +13,7 @@ import java.time.Duration;
  * @param heartbeat how often the position is stored while no synced table changes
  * @param retention how long a checkpoint stays readable after a newer one, at least
  * @param stall how long nothing may move before that is a problem
+ * @param longestRetry the wait after a failure doubles up to this
  */
 record Tuning(
     int batchChanges,
@@ -22,7 +23,8 @@ record Tuning(
     Duration catalogInterval,
     Duration heartbeat,
     Duration retention,
-    Duration stall) {
+    Duration stall,
+    Duration longestRetry) {
   static final long SMALL_TABLE_BYTES = 48 << 20;
 
   static Tuning forStore(LogStore log) {
@@ -36,6 +38,7 @@ record Tuning(
         Duration.ofSeconds(3),
         Duration.ofSeconds(10),
         Duration.ofSeconds(10),
-        Duration.ofSeconds(20));
+        Duration.ofSeconds(20),
+        Duration.ofSeconds(5));
   }
 }

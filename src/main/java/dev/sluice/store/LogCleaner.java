@@ -31,6 +31,9 @@ public interface LogCleaner {
   Optional<StoreKey> sweepRowStates(
       StoreKey after, Set<Integer> retired, Set<Integer> filled, int limit);
 
+  /** The next rows of {@code after}'s table for which values are held, in key order. */
+  List<StoreKey> heldRowsAfter(StoreKey after, int limit);
+
   void deleteDocument(String name);
 
   /**

@@ -4,12 +4,14 @@ import java.util.Optional;
 
 /** Keeps every deployed sync config with its compiled plan. Any process may write to it. */
 public interface PlanStore {
+  /** Stores a plan under the next version, starting at 1, and tells every {@link StoreListener}. */
+  StoredPlan save(String content, String planJson);
+
   /**
-   * Stores a plan under the next version, starting at 1, and tells every {@link StoreListener}.
-   *
-   * @param rebuild whether it starts a new {@link StoredPlan#generation}
+   * As {@link #save}, but starts a new {@link StoredPlan#generation}. Stores nothing, and is empty,
+   * unless {@code latestVersion} is still the newest.
    */
-  StoredPlan save(String content, String planJson, boolean rebuild);
+  Optional<StoredPlan> saveRebuild(int latestVersion, String content, String planJson);
 
   Optional<StoredPlan> find(int version);
 

@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.sluice.plan.Compilation;
 import dev.sluice.plan.PlanCompiler;
+import dev.sluice.plan.PlanJson;
 import dev.sluice.plan.SyncPlan;
 import dev.sluice.source.Source;
 import dev.sluice.source.TableShape;
@@ -54,6 +55,7 @@ final class Rig implements AutoCloseable {
 
   Duration heartbeat = Duration.ofMillis(20);
 
+  Duration longestRetry = Duration.ofSeconds(5);
   int batchBytes = 20_000;
   long smallTableBytes = 1 << 20;
   Duration retention = Duration.ofHours(1);
@@ -143,7 +145,8 @@ final class Rig implements AutoCloseable {
             Duration.ofMillis(200),
             heartbeat,
             retention,
-            stall);
+            stall,
+            longestRetry);
     return new Replicator(
         hooks.wrap(Source.class, source),
         hooks.wrap(LogStore.class, through),
@@ -190,7 +193,10 @@ final class Rig implements AutoCloseable {
   }
 
   int rebuild(String yaml) {
-    return deployments.rebuild(yaml, compile(yaml)).version();
+    return store
+        .saveRebuild(store.latestVersion(), yaml, PlanJson.write(compile(yaml)))
+        .orElseThrow()
+        .version();
   }
 
   DeployPreview preview(String yaml) {

@@ -259,7 +259,7 @@ public abstract class StoreContract {
               List.of(),
               Map.of()));
       commit(batch(2).addState(ROW, 1, huge).hold(ROW, huge).document("huge", huge));
-      StoredPlan plan = store.save("é", huge, false);
+      StoredPlan plan = store.save("é", huge);
 
       // Compared here, since a failure would print the values.
       assertThat(
@@ -360,6 +360,9 @@ public abstract class StoreContract {
       Map<StoreKey, byte[]> held = writer.heldValues(List.of(ANN, BOB, ROW));
       assertThat(held).containsOnlyKeys(BOB);
       assertThat(held.get(BOB)).asString(UTF_8).isEqualTo("three");
+      assertThat(writer.cleaner().heldRowsAfter(StoreKey.before(BOB.owner()), 9))
+          .containsExactly(BOB);
+      assertThat(writer.cleaner().heldRowsAfter(BOB, 9)).isEmpty();
     }
   }
 
@@ -606,7 +609,7 @@ public abstract class StoreContract {
 
       for (int n = 1; n <= 3; n++) {
         commit(batch(n));
-        store.save("streams: {}", "{}", false);
+        store.save("streams: {}", "{}");
         follower.awaitSeen(n);
       }
     }
@@ -615,12 +618,12 @@ public abstract class StoreContract {
     void writesMadeWhileNotificationsWereLostAreStillHeardOf() {
       var follower = new Follower(open());
       commit(batch(1));
-      store.save("streams: {}", "{}", false);
+      store.save("streams: {}", "{}");
       follower.awaitSeen(1);
 
       withoutNotifications(() -> {
         commit(batch(2));
-        store.save("streams: {}", "{}", false);
+        store.save("streams: {}", "{}");
       });
 
       follower.awaitSeen(2);
@@ -746,10 +749,18 @@ public abstract class StoreContract {
   class Plans {
     @Test
     void aRebuildStartsAGenerationThatLaterVersionsShare() {
-      assertThat(
-              Stream.of(false, true, false)
-                  .map(rebuild -> store.save("", "{}", rebuild).generation()))
-          .containsExactly(0, 1, 1);
+      assertThat(store.save("", "{}").generation()).isZero();
+      assertThat(store.saveRebuild(1, "", "{}").orElseThrow().generation()).isOne();
+      assertThat(store.save("", "{}").generation()).isOne();
+    }
+
+    @Test
+    void aRebuildDoesNotUndoADeployByAnotherProcess() {
+      StoredPlan old = store.save("old", "{}");
+      StoredPlan newer = open().save("new", "{}");
+
+      assertThat(store.saveRebuild(old.version(), "old", "{}")).isEmpty();
+      assertThat(store.find(store.latestVersion())).contains(newer);
     }
 
     @Test
@@ -757,7 +768,7 @@ public abstract class StoreContract {
       assertThat(store.latestVersion()).isZero();
       String content = "\uFEFFstreams:\r\n  é😀: '\0'\r\n";
 
-      StoredPlan saved = store.save(content, "{\"b\":1,  \"a\":2}", false);
+      StoredPlan saved = store.save(content, "{\"b\":1,  \"a\":2}");
 
       assertThat(saved.version()).isEqualTo(1);
       assertThat(saved.content()).isEqualTo(content);
@@ -773,7 +784,7 @@ public abstract class StoreContract {
           IntStream.range(0, 20)
               .mapToObj(n ->
                   CompletableFuture.supplyAsync(
-                      () -> stores.get(n % 2).save("config " + n, "{}", false).version(),
+                      () -> stores.get(n % 2).save("config " + n, "{}").version(),
                       Thread::startVirtualThread))
               .toList();
 

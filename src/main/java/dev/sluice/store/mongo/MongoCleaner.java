@@ -126,6 +126,13 @@ final class MongoCleaner implements LogCleaner {
   }
 
   @Override
+  public List<StoreKey> heldRowsAfter(StoreKey after, int limit) {
+    return database.firstIds(Table.HELD_VALUES, Records.after(after), limit).stream()
+        .map(Records::keyInId)
+        .toList();
+  }
+
+  @Override
   public void deleteDocument(String name) {
     database.delete(Table.DOCUMENTS, Records.named(name));
   }

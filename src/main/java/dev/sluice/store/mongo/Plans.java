@@ -38,7 +38,7 @@ final class Plans {
   }
 
   /** Of two transactions that choose the same version, one meets a conflict and is repeated. */
-  StoredPlan save(String content, String planJson, boolean rebuild) {
+  Optional<StoredPlan> save(String content, String planJson, @Nullable Integer rebuilt) {
     byte[] text = content.getBytes(UTF_8);
     byte[] plan = planJson.getBytes(UTF_8);
     byte[] value = ByteBuffer.allocate(text.length + plan.length).put(text).put(plan).array();
@@ -46,13 +46,16 @@ final class Plans {
     return database.transaction(session -> {
       Optional<Saved> latest = latest(session);
       int version = latest.map(Saved::version).orElse(0) + 1;
-      int generation = latest.map(Saved::generation).orElse(0) + (rebuild ? 1 : 0);
+      if (rebuilt != null && rebuilt != version - 1) {
+        return Optional.empty();
+      }
+      int generation = latest.map(Saved::generation).orElse(0) + (rebuilt == null ? 0 : 1);
       String split =
           new Values(database).splitIfLong(session, Table.PLANS, new BsonInt32(version), value);
       var saved =
           new Saved(version, generation, now, text.length, split == null ? value : null, split);
       template.withSession(session).insert(saved, COLLECTION);
-      return new StoredPlan(version, generation, content, planJson, now);
+      return Optional.of(new StoredPlan(version, generation, content, planJson, now));
     });
   }
 

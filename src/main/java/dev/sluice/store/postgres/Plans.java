@@ -8,6 +8,7 @@ import java.sql.SQLException;
 import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.core.JdbcTemplate;
 
 /** The table of deployed configs. */
@@ -17,7 +18,7 @@ final class Plans {
       """
       WITH counted AS (
         UPDATE sluice.installation SET latest_plan = latest_plan + 1, generation = generation + ?
-        WHERE id = 1 RETURNING latest_plan, generation)
+        WHERE id = 1 AND latest_plan = coalesce(?::int, latest_plan) RETURNING latest_plan, generation)
       INSERT INTO sluice.plans (version, generation, deployed_at, content, plan)
       SELECT latest_plan, generation, clock_timestamp(), ?, ? FROM counted
       RETURNING version, generation, deployed_at, pg_notify('%s', '') IS NULL
@@ -30,19 +31,24 @@ final class Plans {
     this.jdbc = jdbc;
   }
 
-  StoredPlan save(String content, String planJson, boolean rebuild) {
-    return jdbc.queryForObject(
-        SAVE,
-        (row, _) ->
-            new StoredPlan(
-                row.getInt("version"),
-                row.getInt("generation"),
-                content,
-                planJson,
-                deployedAt(row)),
-        rebuild ? 1 : 0,
-        content.getBytes(UTF_8),
-        planJson.getBytes(UTF_8));
+  /** With {@code rebuilt}, starts a generation, and only if that version is the newest. */
+  Optional<StoredPlan> save(String content, String planJson, @Nullable Integer rebuilt) {
+    return jdbc
+        .query(
+            SAVE,
+            (row, _) ->
+                new StoredPlan(
+                    row.getInt("version"),
+                    row.getInt("generation"),
+                    content,
+                    planJson,
+                    deployedAt(row)),
+            rebuilt == null ? 0 : 1,
+            rebuilt,
+            content.getBytes(UTF_8),
+            planJson.getBytes(UTF_8))
+        .stream()
+        .findFirst();
   }
 
   Optional<StoredPlan> find(int version) {

@@ -117,6 +117,16 @@ final class PostgresCleaner implements LogCleaner {
   }
 
   @Override
+  public List<StoreKey> heldRowsAfter(StoreKey after, int limit) {
+    return jdbc.query(
+        "SELECT key FROM sluice.held_values WHERE key > ? AND key < ? ORDER BY key LIMIT ?",
+        (row, _) -> new StoreKey(row.getBytes(1)),
+        after.bytes(),
+        RowStateQueries.endOf(after.owner()),
+        limit);
+  }
+
+  @Override
   public void deleteDocument(String name) {
     jdbc.update("DELETE FROM sluice.documents WHERE name = ?", name);
   }

@@ -164,8 +164,16 @@ public final class PostgresStore implements Store {
   }
 
   @Override
-  public StoredPlan save(String content, String planJson, boolean rebuild) {
-    StoredPlan saved = plans.save(content, planJson, rebuild);
+  public StoredPlan save(String content, String planJson) {
+    return announced(plans.save(content, planJson, null).orElseThrow());
+  }
+
+  @Override
+  public Optional<StoredPlan> saveRebuild(int latestVersion, String content, String planJson) {
+    return plans.save(content, planJson, latestVersion).map(this::announced);
+  }
+
+  private StoredPlan announced(StoredPlan saved) {
     listeners.planSaved();
     return saved;
   }
