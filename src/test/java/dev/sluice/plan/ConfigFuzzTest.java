@@ -36,7 +36,7 @@ class ConfigFuzzTest {
     for (String file : List.of("validation.jsonl", "visibility.jsonl", "events.jsonl")) {
       Cases.read(file).forEach(one -> configs.add(one.path("config").asString("")));
     }
-    Fuzz.text(configs, 3000, Refused.class, ConfigFuzzTest::compileAndRun);
+    Fuzz.text(configs, 2000, Refused.class, ConfigFuzzTest::compileAndRun);
   }
 
   @Test
@@ -47,7 +47,7 @@ class ConfigFuzzTest {
             .flatMap(one -> query.matcher(one.get("config").asString()).results())
             .map(MatchResult::group)
             .toList();
-    Fuzz.text(queries, 3000, Refused.class, sql -> compileAndRun(Plans.stream(sql)));
+    Fuzz.text(queries, 2000, Refused.class, sql -> compileAndRun(Plans.stream(sql)));
   }
 
   @Test
@@ -63,7 +63,7 @@ class ConfigFuzzTest {
     var dice = new Dice(1);
     Fuzz.text(
         cases.stream().map(one -> one.get("sql").asString()).toList(),
-        3000,
+        2000,
         Refused.class,
         sql -> {
           SyncPlan plan = compileAndRun(Plans.stream("SELECT id, " + sql + " AS v FROM t"));

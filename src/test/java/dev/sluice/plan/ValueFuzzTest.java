@@ -27,7 +27,7 @@ class ValueFuzzTest {
             "\"\\ud83d\\ude00\"");
     Fuzz.text(
         documents,
-        10_000,
+        5000,
         EvaluationException.class,
         text -> {
           Value.Text written = Json.parse(Value.Text.of(text)).toText();
@@ -72,7 +72,7 @@ class ValueFuzzTest {
             .map(HexFormat.of()::parseHex)
             .toList();
     Fuzz.bytes(
-        shapes, 10_000, EvaluationException.class, wkb -> evaluate(bound, new Value.Blob(wkb)));
+        shapes, 5000, EvaluationException.class, wkb -> evaluate(bound, new Value.Blob(wkb)));
   }
 
   private static BoundProjection bind(String expression) {

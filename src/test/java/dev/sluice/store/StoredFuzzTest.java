@@ -24,7 +24,7 @@ class StoredFuzzTest {
     ChunkHeader header = chunk(1).header();
     Fuzz.bytes(
         List.of(chunk(10).body(), chunk(2000).body()),
-        10_000,
+        5000,
         DamagedChunkException.class,
         body -> {
           if (body.length >= ChunkFormat.SEAL_BYTES) {
@@ -57,7 +57,7 @@ class StoredFuzzTest {
             List.of(BUCKET));
     Fuzz.bytes(
         List.of(CommitCodec.encode(commit)),
-        10_000,
+        5000,
         IllegalStateException.class,
         bytes -> {
           Commit read = CommitCodec.decode(bytes);

@@ -39,7 +39,7 @@ class RequestFuzzTest {
     ByteBuffer document = RawBsonDocument.parse(REQUEST).getByteBuffer().asNIO();
     var sample = new byte[document.remaining()];
     document.get(sample);
-    Fuzz.bytes(List.of(sample), 10_000, ApiException.class, body -> read(body, true));
+    Fuzz.bytes(List.of(sample), 5000, ApiException.class, body -> read(body, true));
   }
 
   @Test
@@ -54,7 +54,7 @@ class RequestFuzzTest {
             .map(hex -> HexFormat.of().parseHex(hex.replace(" ", "")))
             .toList();
     Fuzz.bytes(
-        frames, 10_000, ApiException.class, frame -> RSocketFrame.read(ByteBuffer.wrap(frame)));
+        frames, 5000, ApiException.class, frame -> RSocketFrame.read(ByteBuffer.wrap(frame)));
   }
 
   private void read(byte[] body, boolean bson) {

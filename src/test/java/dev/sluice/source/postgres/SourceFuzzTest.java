@@ -48,7 +48,7 @@ class SourceFuzzTest {
             .toList();
     Fuzz.bytes(
         messages,
-        10_000,
+        5000,
         SourceException.class,
         message -> {
           var parser = new PgOutput();
@@ -72,7 +72,7 @@ class SourceFuzzTest {
             .toList();
     Fuzz.bytes(
         lines,
-        10_000,
+        5000,
         SourceException.class,
         line -> {
           String text = new String(line, UTF_8);

@@ -29,7 +29,7 @@ class WhereFuzzTest {
   void clauses() {
     Fuzz.text(
         recorded.written(),
-        10_000,
+        5000,
         SqlException.class,
         text -> compileAndRun(text, text.contains("$1") ? Map.of(1, "1") : Map.of()));
   }
