@@ -27,7 +27,9 @@ final class SchemaChanges {
             Table.EXTRA);
     String change;
     if (extras.isEmpty()) {
-      change = "ADD %s int DEFAULT %s".formatted(column, kind == 1 ? "(random() * 99)::int" : "7");
+      // Rows without a key that share an id must stay identical.
+ boolean rewrites = kind == 1 && table.key() != Table.Key.NONE;
+ change = "ADD %s int DEFAULT %s".formatted(column, rewrites ? "(random() * 99)::int" : "7");
     } else {
       Object extra = extras.getFirst().get("attname");
       if (kind == 1) {
