@@ -45,6 +45,9 @@ record Engine(
     if (config.syncConfig() != null && role.replicates()) {
       engine.deployAtStart(config.syncConfig());
     }
+    if (config.shapes() != null) {
+      engine.replicator.keepShapes(config.shapes().max());
+    }
     if (role.replicates()) {
       engine.replicator.start();
     } else {

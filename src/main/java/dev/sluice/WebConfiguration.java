@@ -6,6 +6,8 @@ import dev.sluice.auth.AdminTokens;
 import dev.sluice.config.ServiceConfig;
 import dev.sluice.replication.Deployments;
 import dev.sluice.replication.Replicator;
+import dev.sluice.shapes.ShapeService;
+import dev.sluice.shapes.ShapeServlet;
 import dev.sluice.source.Source;
 import dev.sluice.store.LogStore;
 import dev.sluice.sync.CorsFilter;
@@ -87,7 +89,7 @@ final class WebConfiguration {
 
   @Bean
   FilterRegistrationBean<CorsFilter> cors() {
-    var registration = new FilterRegistrationBean<>(new CorsFilter());
+    var registration = new FilterRegistrationBean<>(new CorsFilter(ShapeServlet.PATH));
     registration.setOrder(Ordered.HIGHEST_PRECEDENCE);
     return registration;
   }
@@ -106,6 +108,17 @@ final class WebConfiguration {
     var registration = new ServletRegistrationBean<>(servlet, SyncServlet.PATH);
     registration.setLoadOnStartup(1);
     return registration;
+  }
+
+  @Bean
+  ServletRegistrationBean<ShapeServlet> shapes(Engine engine, ServiceConfig config, Role role) {
+    ShapeService service =
+        config.shapes() == null || !role.servesApi()
+            ? null
+            : new ShapeService(
+                engine.source(), engine.store(), engine.sync().reader(), config.shapes());
+    return new ServletRegistrationBean<>(
+        new ShapeServlet(service, config.limits().maxConnections()), ShapeServlet.PATH);
   }
 
   @Bean

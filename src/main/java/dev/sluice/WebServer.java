@@ -15,7 +15,9 @@ import org.springframework.context.support.GenericApplicationContext;
 
 /** Starts Spring Boot, configured by the service's own file and by nothing else. */
 final class WebServer {
-  /** Jetty's cap holds for virtual threads too, and each stream takes one. */
+  /**
+   * Jetty's cap holds for virtual threads too, and each stream or request for a shape takes one.
+   */
   private static final int THREADS_BESIDE_STREAMS = 1000;
 
   private WebServer() {}
@@ -47,13 +49,13 @@ final class WebServer {
       properties.put("server.address", address);
     }
     properties.put("server.port", config.port());
-    properties.put("server.max-http-request-header-size", "32KB");
+    properties.put("server.max-http-request-header-size", "64KB");
+    // A shape's schema is a header, with an entry for each of up to 1,600 columns.
+    properties.put("server.jetty.max-http-response-header-size", "512KB");
     properties.put(
         "server.jetty.threads.max",
         Math.clamp(
-            (long) config.limits().maxConnections() + THREADS_BESIDE_STREAMS,
-            0,
-            Integer.MAX_VALUE));
+            2L * config.limits().maxConnections() + THREADS_BESIDE_STREAMS, 0, Integer.MAX_VALUE));
     properties.put("spring.threads.virtual.enabled", true);
     properties.put("spring.lifecycle.timeout-per-shutdown-phase", "2s");
     properties.put("spring.mvc.servlet.load-on-startup", 1);

@@ -25,16 +25,7 @@ class ClientCheckIT {
   })
   void passesEveryScenarioOverBothTransports(
       StoreKind kind, String file, int scenarios, @TempDir Path folder) {
-    assertThat(CHECK.resolve("node_modules")).as("the packages that bin/test installs").exists();
-
-    var node =
-        new ProcessBuilder(
-                node(),
-                "--disable-warning=ExperimentalWarning",
-                "--test-reporter=tap",
-                "--test-force-exit",
-                file)
-            .directory(CHECK.toFile());
+    ProcessBuilder node = node(file);
 
     try (var source = TestPostgres.shared().newDatabase();
         var store = kind.newStorage();
@@ -70,5 +61,18 @@ class ClientCheckIT {
   static String node() {
     Path own = CHECK.resolve("node_modules/.bin/node");
     return Files.exists(own) ? own.toString() : "node";
+  }
+
+  /** Runs one of the check's test files. */
+  static ProcessBuilder node(String file) {
+    assertThat(CHECK.resolve("node_modules")).as("the packages that bin/test installs").exists();
+    Path ownNode = CHECK.resolve("node_modules/.bin/node");
+    return new ProcessBuilder(
+            Files.exists(ownNode) ? ownNode.toString() : "node",
+            "--disable-warning=ExperimentalWarning",
+            "--test-reporter=tap",
+            "--test-force-exit",
+            file)
+        .directory(CHECK.toFile());
   }
 }

@@ -27,6 +27,7 @@ class PackageBoundaryTest {
           "replication",
           "auth",
           "sync",
+          "shapes",
           "admin",
           "config",
           "dev");

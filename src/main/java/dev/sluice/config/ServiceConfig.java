@@ -3,6 +3,7 @@ package dev.sluice.config;
 import dev.sluice.auth.AdminTokens;
 import dev.sluice.auth.ClientTokens;
 import dev.sluice.auth.Issuer;
+import dev.sluice.shapes.ShapeSettings;
 import dev.sluice.sync.SyncLimits;
 import java.util.List;
 import java.util.Map;
@@ -13,6 +14,7 @@ import org.springframework.boot.logging.LogLevel;
  * The service's settings, checked and with their defaults applied.
  *
  * @param syncConfig null if sync configs are deployed through the API
+ * @param shapes null if the shape API is off
  * @param warnings settings that were accepted but lack their effect, for the log
  */
 public record ServiceConfig(
@@ -25,6 +27,7 @@ public record ServiceConfig(
     List<Issuer> issuers,
     AdminTokens adminTokens,
     SyncLimits limits,
+    @Nullable ShapeSettings shapes,
     ProbeSettings probes,
     LogSettings logging,
     List<String> warnings) {

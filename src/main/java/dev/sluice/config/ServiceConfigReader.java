@@ -9,7 +9,9 @@ import dev.sluice.config.ServiceConfig.LogSettings;
 import dev.sluice.config.ServiceConfig.ProbeSettings;
 import dev.sluice.config.ServiceConfig.SourceSettings;
 import dev.sluice.config.ServiceFile.Connection;
+import dev.sluice.shapes.ShapeSettings;
 import dev.sluice.sync.SyncLimits;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -22,6 +24,7 @@ import org.springframework.boot.logging.LogLevel;
 /** Turns the file as written into settings, refusing what Sluice cannot honour. */
 final class ServiceConfigReader {
   private static final String SOURCE = "replication.connections[0]";
+  private static final int MAX_LONG_POLL_SECONDS = 40;
   private static final Map<String, LogLevel> LOG_LEVELS =
       Map.of(
           "error", LogLevel.ERROR,
@@ -64,6 +67,7 @@ final class ServiceConfigReader {
         new ClientAuthReader(document, file.clientAuth(), warnings).read(source.server().host()),
         adminTokens(),
         limits(file.api().parameters()),
+        file.shapes() == null ? null : shapes(file.shapes()),
         probes(file.healthcheck().probes()),
         logging(file.system().logging()),
         List.copyOf(warnings));
@@ -152,6 +156,28 @@ final class ServiceConfigReader {
             path + "parameter_query_results",
             given.maxParameterQueryResults(),
             defaults.maxLookupResults()));
+  }
+
+  private ShapeSettings shapes(ServiceFile.Shapes given) {
+    if (given.secret() == null || given.secret().isBlank()) {
+      throw document.error(
+          "shapes.secret", "is missing or empty. It is all that guards the shape API.");
+    }
+    int longPoll =
+        document.positive(
+            "shapes.long_poll_seconds",
+            given.longPollSeconds(),
+            (int) ShapeSettings.DEFAULT_LONG_POLL.toSeconds());
+    if (longPoll > MAX_LONG_POLL_SECONDS) {
+      throw document.error(
+          "shapes.long_poll_seconds",
+          "must be at most " + MAX_LONG_POLL_SECONDS + ", as clients give up after 45.");
+    }
+    return new ShapeSettings(
+        given.secret(),
+        document.positive("shapes.max", given.max(), ShapeSettings.DEFAULT_MAX),
+        given.allowDeletion(),
+        Duration.ofSeconds(longPoll));
   }
 
   private static ProbeSettings probes(ServiceFile.@Nullable Probes given) {

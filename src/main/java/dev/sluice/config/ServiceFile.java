@@ -13,6 +13,7 @@ record ServiceFile(
     @Nullable SyncConfig syncRules,
     ClientAuth clientAuth,
     Api api,
+    @Nullable Shapes shapes,
     Telemetry telemetry,
     Healthcheck healthcheck,
     Migrations migrations,
@@ -82,6 +83,12 @@ record ServiceFile(
       @Nullable Integer maxDataFetchConcurrency,
       @Nullable Integer checkpointRequestRetentionMinutes,
       @Nullable Integer bucketCountCacheTtlMinutes) {}
+
+  record Shapes(
+      @Nullable String secret,
+      @Nullable Integer max,
+      boolean allowDeletion,
+      @Nullable Integer longPollSeconds) {}
 
   record Telemetry(
       @Nullable Integer prometheusPort,

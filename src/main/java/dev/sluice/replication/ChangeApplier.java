@@ -95,14 +95,12 @@ final class ChangeApplier {
         for (BoundTable table : followers.of(change.table(), transaction)) {
           edits.add(prepare(table, transaction, number, change));
         }
-        ShapeTable shaped = shapes.registry.following(change.table());
-        if (shaped != null) {
-          edits.add(prepare(shaped, transaction, number, change));
+        for (ShapeTable table : shapes.registry.following(change.table())) {
+          edits.add(prepare(table, transaction, number, table.inTableOrder(change)));
         }
       } else if (event instanceof StreamEvent.Truncate(List<TableShape> truncated)) {
         truncated.stream()
-            .map(shapes.registry::following)
-            .filter(Objects::nonNull)
+            .flatMap(shape -> shapes.registry.following(shape).stream())
             .forEach(table -> shapes.registry.dropAll(table, "it has been truncated"));
         List<BoundTable> tables =
             truncated.stream().flatMap(shape -> followers.of(shape, transaction).stream()).toList();
@@ -168,12 +166,12 @@ final class ChangeApplier {
       completed = largeValues.complete(index);
     } catch (SourceException e) {
       // Otherwise the same fetch would fail after every restart.
-      if (!followers.isAltered(table.shape)) {
-        throw e;
-      }
       switch (table) {
-        case BoundTable _ -> followers.giveUp(table.table, edit.transaction());
-        case ShapeTable shaped -> shapes.registry.dropAll(shaped, "it has been altered");
+        case BoundTable _ when followers.isAltered(table.shape) ->
+            followers.giveUp(table.table, edit.transaction());
+        case ShapeTable shaped when shapes.hasChanged(shaped) ->
+            shapes.registry.dropAll(shaped, "it has been altered");
+        default -> throw e;
       }
       return;
     }

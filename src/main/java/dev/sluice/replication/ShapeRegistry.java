@@ -13,7 +13,7 @@ import java.util.Map;
 import java.util.SequencedMap;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import org.jspecify.annotations.Nullable;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -37,6 +37,13 @@ final class ShapeRegistry {
   private final SequencedMap<String, Shape> shapes = new LinkedHashMap<>();
 
   private final Map<Long, ShapeTable> tables = new ConcurrentHashMap<>();
+
+  /**
+   * By the id of a streamed table, which may be a partition of one table and have shapes of its
+   * own.
+   */
+  private final Map<Long, List<ShapeTable>> byPart = new HashMap<>();
+
   private final Map<String, String> refusedHandles = new HashMap<>();
   private int filling;
 
@@ -56,7 +63,7 @@ final class ShapeRegistry {
           int id = Integer.parseInt(name.substring(Documents.SHAPE_TABLES.length()));
           byId.put(id, new ShapeTable(id, Documents.read(text, ShapeSchema.class), source));
         });
-    byId.values().forEach(table -> tables.put(table.shape.sourceId(), table));
+    byId.values().forEach(this::enter);
     for (StoredShape stored :
         StoredShape.all(log).stream().sorted(Comparator.comparingInt(StoredShape::id)).toList()) {
       ShapeTable table = byId.get(stored.table());
@@ -81,16 +88,14 @@ final class ShapeRegistry {
     }
   }
 
-  /**
-   * The shapes' table that a streamed change belongs to. If it has been altered, they are dropped.
-   */
-  @Nullable ShapeTable following(TableShape streamed) {
-    ShapeTable table = tables.get(streamed.sourceId());
-    if (table != null && !table.shape.equals(streamed)) {
-      dropAll(table, "it has been altered");
-      return null;
+  /** The tables that a streamed change belongs to. One that has been altered loses its shapes. */
+  List<ShapeTable> following(TableShape streamed) {
+    for (ShapeTable table : byPart.getOrDefault(streamed.sourceId(), List.of())) {
+      if (!table.expects(streamed)) {
+        dropAll(table, "it has been altered");
+      }
     }
-    return table;
+    return byPart.getOrDefault(streamed.sourceId(), List.of());
   }
 
   /** May be called by any thread. */
@@ -137,16 +142,28 @@ final class ShapeRegistry {
 
   private ShapeTable track(ShapeSchema schema) {
     ShapeTable table = tables.get(schema.table().sourceId());
-    if (table != null && table.schema.equals(schema)) {
+    if (table != null && table.schema.isKeptBy(schema)) {
       return table;
     }
     if (table != null) {
       dropAll(table, "it has been altered");
     }
     table = new ShapeTable(registry.newId(), schema, source);
-    tables.put(schema.table().sourceId(), table);
+    enter(table);
     batch.putDocument(Documents.SHAPE_TABLES + table.table.id, schema);
     return table;
+  }
+
+  private void enter(ShapeTable table) {
+    tables.put(table.shape.sourceId(), table);
+    table
+        .schema
+        .parts()
+        .forEach(part ->
+            byPart.merge(
+                part.shape().sourceId(),
+                List.of(table),
+                (earlier, added) -> Stream.concat(earlier.stream(), added.stream()).toList()));
   }
 
   private void enter(Shape shape) {
@@ -247,6 +264,12 @@ final class ShapeRegistry {
 
   private void dropTable(ShapeTable table) {
     tables.remove(table.shape.sourceId());
+    for (ShapeSchema.Part part : table.schema.parts()) {
+      byPart.computeIfPresent(
+          part.shape().sourceId(),
+          (_, all) ->
+              all.size() == 1 ? null : all.stream().filter(other -> other != table).toList());
+    }
     batch.deleteDocument(Documents.SHAPE_TABLES + table.table.id);
     registry.discard(List.of(table.table.id), List.of(), List.of());
   }

@@ -2,6 +2,7 @@ package dev.sluice.replication;
 
 import dev.sluice.plan.TableName;
 import dev.sluice.plan.TablePattern;
+import dev.sluice.source.Imprint;
 import dev.sluice.source.Problem;
 import dev.sluice.source.Source;
 import dev.sluice.source.SourceTable;
@@ -13,20 +14,29 @@ import java.util.BitSet;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A table as its shapes know it. When any of this changes, they are dropped.
  *
  * @param key in the order of its index; empty if all columns together identify a row
  * @param columns those of {@code table}, in the same order
+ * @param parts what the stream carries in its place: the table itself, or its partitions
  */
 public record ShapeSchema(
-    TableShape table,
-    List<String> key,
-    String revision,
-    String continuity,
-    List<TypedColumn> columns) {
+    TableShape table, List<String> key, List<TypedColumn> columns, List<Part> parts) {
+  /** As in {@link SourceTable}. */
+  public record Part(TableShape shape, String revision, String continuity, Imprint imprint) {
+    private boolean isKeptBy(Part now) {
+      // Both ways, so that a label which is added and renamed between two looks is noticed too.
+      return new Part(now.shape, now.revision, now.continuity, imprint).equals(this)
+          && now.imprint.keepsValuesOf(imprint)
+          && imprint.keepsValuesOf(now.imprint);
+    }
+  }
 
   /** Reads the catalog, and throws a {@link ShapeException} unless the table can have shapes. */
   public static ShapeSchema read(Source source, TableName name) {
@@ -34,16 +44,20 @@ public record ShapeSchema(
     if (found.isEmpty()) {
       throw new ShapeException("table", "Table " + name + " does not exist.");
     }
+    SourceTable table = found.getFirst();
+    Optional<Problem> fatal = table.problems().stream().filter(Problem::fatal).findFirst();
+    if (fatal.isPresent()) {
+      throw new ShapeException("table", fatal.get().message());
+    }
+    if (!partsFit(table)) {
+      throw new ShapeException(
+          "table",
+          "The partitions of table %s do not all send its columns and its key. Give it a primary key, or each of them REPLICA IDENTITY FULL."
+              .formatted(name));
+    }
     return usable(source, found).stream()
         .findFirst()
-        .orElseThrow(() ->
-            new ShapeException(
-                found.getFirst().streamed() && found.getFirst().readable() ? null : "table",
-                found.getFirst().problems().stream()
-                    .filter(Problem::fatal)
-                    .map(Problem::message)
-                    .findFirst()
-                    .orElse("Table " + name + " has just been altered.")));
+        .orElseThrow(() -> new ShapeException(null, "Table " + name + " has just been altered."));
   }
 
   /** Those of these tables that can have shapes now. */
@@ -64,7 +78,7 @@ public record ShapeSchema(
     List<ShapeSchema> schemas = new ArrayList<>();
     for (SourceTable table : tables) {
       TableTypes typed = types.get(table.shape().sourceId());
-      if (typed == null || !table.streamed() || !table.readable()) {
+      if (typed == null || table.problems().stream().anyMatch(Problem::fatal) || !partsFit(table)) {
         continue;
       }
       List<String> names = table.shape().columnNames();
@@ -74,11 +88,47 @@ public record ShapeSchema(
           table.key().stream().sorted(Comparator.comparingInt(typed.keyOrder()::indexOf)).toList();
       // The two catalog reads disagree if the table was altered between them.
       if (columns.stream().map(TypedColumn::name).toList().equals(names)) {
+        List<Part> parts =
+            table.streamedParts().stream()
+                .map(part ->
+                    new Part(part.shape(), part.revision(), part.continuity(), part.imprint()))
+                .toList();
+        List<String> identity =
+            names.stream()
+                .filter(name ->
+                    parts.stream().allMatch(part -> part.shape().identityColumns().contains(name)))
+                .toList();
         schemas.add(
-            new ShapeSchema(table.shape(), key, table.revision(), table.continuity(), columns));
+            new ShapeSchema(
+                new TableShape(
+                    table.shape().sourceId(),
+                    table.shape().name(),
+                    table.shape().columns(),
+                    identity),
+                key,
+                columns,
+                parts));
       }
     }
     return schemas;
+  }
+
+  private static boolean partsFit(SourceTable table) {
+    List<String> identifying = table.key().isEmpty() ? table.shape().columnNames() : table.key();
+    return table.streamedParts().stream()
+        .map(SourceTable::shape)
+        .allMatch(part ->
+            Set.copyOf(part.columns()).equals(Set.copyOf(table.shape().columns()))
+                && (part.identityColumns().isEmpty()
+                    || part.identityColumns().containsAll(identifying)));
+  }
+
+  /** Whether shapes that were made on this schema are still right on that one. */
+  boolean isKeptBy(@Nullable ShapeSchema now) {
+    return now != null
+        && new ShapeSchema(now.table, now.key, now.columns, parts).equals(this)
+        && now.parts.size() == parts.size()
+        && IntStream.range(0, parts.size()).allMatch(i -> parts.get(i).isKeptBy(now.parts.get(i)));
   }
 
   /** The columns that make up a message's key. */

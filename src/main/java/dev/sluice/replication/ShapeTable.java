@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNull;
 import dev.sluice.routing.PredicateIndex;
 import dev.sluice.source.Source;
 import dev.sluice.source.SourceRow;
+import dev.sluice.source.StreamEvent;
+import dev.sluice.source.TableShape;
 import dev.sluice.sql.EvaluationException;
 import dev.sluice.sql.JsonWriter;
 import dev.sluice.sql.Key;
@@ -32,6 +34,8 @@ final class ShapeTable extends FollowedTable {
 
   private final Map<Integer, Member> members = new HashMap<>();
   private final PredicateIndex<Shape> index = new PredicateIndex<>();
+  private final Map<Long, TableShape> parts = new HashMap<>();
+  private final Map<Long, int[]> partOrders = new HashMap<>();
   private final BitSet filterColumns = new BitSet();
   private final Function<SourceRow, Row> decoder;
   private final int[] keyColumns;
@@ -39,19 +43,21 @@ final class ShapeTable extends FollowedTable {
 
   ShapeTable(int id, ShapeSchema schema, Source source) {
     super(
-        new TrackedTable(
-            id,
-            schema.table(),
-            schema.key(),
-            schema.revision(),
-            schema.continuity(),
-            new ReadTerms(null, 0)),
+        new TrackedTable(id, schema.table(), schema.key(), "", "", new ReadTerms(null, 0)),
         schema.table());
     this.schema = schema;
     columnNames = shape.columnNames();
     messages = new ShapeMessages(schema);
     decoder = source.textDecoder(shape);
     keyColumns = messages.keyColumns.stream().toArray();
+    for (ShapeSchema.Part part : schema.parts()) {
+      parts.put(part.shape().sourceId(), part.shape());
+      List<String> names = part.shape().columnNames();
+      if (!names.equals(columnNames)) {
+        partOrders.put(
+            part.shape().sourceId(), columnNames.stream().mapToInt(names::indexOf).toArray());
+      }
+    }
   }
 
   void add(Shape member) {
@@ -77,6 +83,25 @@ final class ShapeTable extends FollowedTable {
 
   boolean isEmpty() {
     return members.isEmpty();
+  }
+
+  /** Whether the stream still describes this part of the table as it was. */
+  boolean expects(TableShape streamed) {
+    return streamed.equals(parts.get(streamed.sourceId()));
+  }
+
+  /** A partition may have its columns in an order of its own. */
+  StreamEvent.RowChange inTableOrder(StreamEvent.RowChange change) {
+    int[] order = partOrders.get(change.table().sourceId());
+    if (order == null) {
+      return change;
+    }
+    SourceRow after = change.after() == null ? null : change.after().reordered(order);
+    SourceRow before =
+        change.before() == change.after()
+            ? after
+            : change.before() == null ? null : change.before().reordered(order);
+    return new StreamEvent.RowChange(shape, before, after);
   }
 
   ShapeRow decode(SourceRow row) {

@@ -1,7 +1,9 @@
 package dev.sluice.replication;
 
+import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
+import dev.sluice.plan.TableName;
 import dev.sluice.source.Source;
 import dev.sluice.source.SourceException;
 import dev.sluice.store.LogStore;
@@ -9,8 +11,8 @@ import dev.sluice.store.RequestQueue;
 import dev.sluice.store.StoreListener;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.Semaphore;
 
@@ -103,7 +105,7 @@ final class Shapes implements StoreListener, AutoCloseable {
       while (true) {
         Threads.sleep(interval);
         try {
-          List<ShapeTable> changed = changedTables();
+          List<ShapeTable> changed = changed(registry.tables());
           if (!changed.isEmpty()) {
             inbox.post(0, () -> dropChanged(changed));
           }
@@ -124,19 +126,25 @@ final class Shapes implements StoreListener, AutoCloseable {
    */
   void restore(LogStore log) {
     registry.restore(log);
-    dropChanged(changedTables());
+    dropChanged(changed(registry.tables()));
   }
 
-  private List<ShapeTable> changedTables() {
-    List<ShapeTable> tables = registry.tables();
+  boolean hasChanged(ShapeTable table) {
+    return !changed(List.of(table)).isEmpty();
+  }
+
+  private List<ShapeTable> changed(List<ShapeTable> tables) {
     if (tables.isEmpty()) {
       return tables;
     }
-    Set<ShapeSchema> now =
-        Set.copyOf(
-            ShapeSchema.readAll(
-                source, tables.stream().map(table -> table.shape.name()).collect(toSet())));
-    return tables.stream().filter(table -> !now.contains(table.schema)).toList();
+    Map<TableName, ShapeSchema> now =
+        ShapeSchema.readAll(
+                source, tables.stream().map(table -> table.shape.name()).collect(toSet()))
+            .stream()
+            .collect(toMap(schema -> schema.table().name(), schema -> schema));
+    return tables.stream()
+        .filter(table -> !table.schema.isKeptBy(now.get(table.shape.name())))
+        .toList();
   }
 
   private void dropChanged(List<ShapeTable> tables) {

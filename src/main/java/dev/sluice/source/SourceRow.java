@@ -1,6 +1,7 @@
 package dev.sluice.source;
 
 import java.nio.ByteBuffer;
+import java.util.Arrays;
 
 /** A row in the source's own text form, as slices of one buffer. Immutable. */
 public final class SourceRow {
@@ -74,5 +75,14 @@ public final class SourceRow {
       }
     }
     return new SourceRow(merged.array(), mergedSlices);
+  }
+
+  /**
+   * The same values, where each column is taken from the position that {@code order} gives for it.
+   */
+  public SourceRow reordered(int[] order) {
+    int[] moved = new int[slices.length];
+    Arrays.setAll(moved, i -> slices[2 * order[i / 2] + i % 2]);
+    return new SourceRow(buffer, moved);
   }
 }

@@ -9,10 +9,21 @@ import java.io.IOException;
 
 /** Lets pages of any origin call the service. No cookie grants anything, so that is safe. */
 public final class CorsFilter extends HttpFilter {
+  private final String exemptPath;
+
+  /** The route at {@code exemptPath} has rules of its own. */
+  public CorsFilter(String exemptPath) {
+    this.exemptPath = exemptPath;
+  }
+
   @Override
   protected void doFilter(
       HttpServletRequest request, HttpServletResponse response, FilterChain chain)
       throws IOException, ServletException {
+    if (request.getServletPath().equals(exemptPath)) {
+      chain.doFilter(request, response);
+      return;
+    }
     response.setHeader("Access-Control-Allow-Origin", "*");
     response.setHeader("Access-Control-Expose-Headers", "Content-Type");
     if (!request.getMethod().equals("OPTIONS")) {

@@ -3,7 +3,7 @@ package dev.sluice.sync;
 import java.util.concurrent.Semaphore;
 
 /** A part of the heap that all clients share for one purpose. */
-final class MemoryBudget {
+public final class MemoryBudget {
   private final int totalKib;
   private final Semaphore freeKib;
 
@@ -17,11 +17,11 @@ final class MemoryBudget {
   }
 
   /** What one client holds, at first nothing. To ask for more than there is gets all of it. */
-  final class Share implements AutoCloseable {
+  public final class Share implements AutoCloseable {
     private int heldKib;
 
     /** Grows to this size, if that takes no waiting and passes nobody who waits. */
-    boolean tryGrowTo(long bytes) {
+    public boolean tryGrowTo(long bytes) {
       int more = kib(bytes) - heldKib;
       if (more > 0) {
         if (freeKib.hasQueuedThreads() || !freeKib.tryAcquire(more)) {
@@ -33,7 +33,7 @@ final class MemoryBudget {
     }
 
     /** Waits its turn for this size. It holds nothing meanwhile, or two could block each other. */
-    void await(long bytes) throws InterruptedException {
+    public void await(long bytes) throws InterruptedException {
       close();
       freeKib.acquire(kib(bytes));
       heldKib = kib(bytes);

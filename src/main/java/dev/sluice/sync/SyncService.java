@@ -77,6 +77,10 @@ public final class SyncService implements AutoCloseable {
     return Access.of(StreamRequest.of(body).withClaims(claimsJson), served(), entitlements);
   }
 
+  public LogReader reader() {
+    return new LogReader(feed, index, buckets, chunks, memory.largeRows());
+  }
+
   RequestBodies bodies() {
     return bodies;
   }

@@ -19,7 +19,7 @@ import java.util.function.Predicate;
  *
  * <p>A connection that does not keep up only gathers a set of its own keys, so it needs no queue.
  */
-final class WatchIndex {
+public final class WatchIndex {
   /**
    * What has happened to one connection's keys since it last asked.
    *
@@ -85,7 +85,7 @@ final class WatchIndex {
   }
 
   /** One connection's entry, for use by that connection's thread. */
-  final class Watch implements AutoCloseable {
+  public final class Watch implements AutoCloseable {
     private final Semaphore signal = new Semaphore(0);
     private Set<StoreKey> followed = Set.of();
     private Set<StoreKey> touched = new HashSet<>();
@@ -98,7 +98,7 @@ final class WatchIndex {
       wake();
     }
 
-    boolean hasEnded() {
+    public boolean hasEnded() {
       return ended || closed;
     }
 
@@ -117,7 +117,7 @@ final class WatchIndex {
       }
     }
 
-    boolean hasChanges() {
+    public boolean hasChanges() {
       synchronized (WatchIndex.this) {
         return everything || !touched.isEmpty();
       }
@@ -138,6 +138,11 @@ final class WatchIndex {
       }
     }
 
+    /** Forgets the changes so far, for a reader that looks at all its keys each time. */
+    public void clear() {
+      take();
+    }
+
     /** Makes up for changes that were taken but could not be acted on. */
     void touchEverything() {
       synchronized (WatchIndex.this) {
@@ -146,7 +151,7 @@ final class WatchIndex {
     }
 
     /** Waits until there may be changes, or the index is closed, or the time is up. */
-    void await(long millis) throws InterruptedException {
+    public void await(long millis) throws InterruptedException {
       if (signal.tryAcquire(millis, TimeUnit.MILLISECONDS)) {
         signal.drainPermits();
       }

@@ -56,12 +56,13 @@ final class Rig implements AutoCloseable {
   Duration heartbeat = Duration.ofMillis(20);
 
   Duration longestRetry = Duration.ofSeconds(5);
+  int maxShapes = 1000;
   int batchBytes = 20_000;
   long smallTableBytes = 1 << 20;
   Duration retention = Duration.ofHours(1);
   Duration stall = Duration.ofHours(1);
 
-  private final PostgresSource source;
+  final PostgresSource source;
   private Replicator replicator;
 
   Rig() {
@@ -147,13 +148,15 @@ final class Rig implements AutoCloseable {
             retention,
             stall,
             longestRetry);
-    return new Replicator(
+    var made = new Replicator(
         hooks.wrap(Source.class, source),
         hooks.wrap(LogStore.class, through),
         deployments,
         "test_",
         events::addAll,
         tuning);
+made.keepShapes(maxShapes);
+return made;
   }
 
   /** Returns once the slot exists. */

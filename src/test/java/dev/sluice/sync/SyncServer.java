@@ -48,7 +48,7 @@ final class SyncServer implements AutoCloseable {
     factory.addServerCustomizers(server -> WebSockets.install(server, service, tokens));
     web =
         factory.getWebServer(
-            new FilterRegistrationBean<>(new CorsFilter()),
+            new FilterRegistrationBean<>(new CorsFilter("")),
             new ServletRegistrationBean<>(new SyncServlet(service, tokens), SyncServlet.PATH),
             new ServletRegistrationBean<>(
                 new WriteCheckpointServlet(service, tokens),

@@ -37,7 +37,7 @@ public final class RecordedClauses {
   public RecordedClauses() throws IOException {}
 
   /** The fixture, then the cases. */
-  static List<JsonNode> lines() throws IOException {
+  public static List<JsonNode> lines() throws IOException {
     return Files.readAllLines(Path.of("src/test/resources/conformance/shape-where.jsonl")).stream()
         .map(JsonMapper.shared()::readTree)
         .toList();

@@ -1,0 +1,231 @@
+package dev.sluice.shapes;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.sluice.replication.StoredShape;
+import dev.sluice.sql.JsonWriter;
+import dev.sluice.store.Checkpoint;
+import dev.sluice.store.Chunk;
+import dev.sluice.store.ChunkHeader;
+import dev.sluice.store.ChunkReader;
+import dev.sluice.sync.LogReader;
+import dev.sluice.sync.MemoryBudget;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.List;
+import java.util.function.Predicate;
+
+/**
+ * The messages of a shape's log that follow an offset, framed as a JSON array or as events.
+ *
+ * <p>A page of the snapshot ends where the leader ended it. Any other ends at the checkpoint, or
+ * once it has {@link StoredShape#PAGE_BYTES}. So a closed page is the same in every process.
+ */
+final class Page implements AutoCloseable {
+  /** A response up to this size needs no part of the shared memory. */
+  private static final int FREE_BYTES = 32 << 10;
+
+  private static final int MAX_CHUNKS_PER_READ = 1000;
+  private static final byte[] LAST = ",\"last\":true".getBytes(UTF_8);
+  private static final byte[] EVENT = "data: ".getBytes(UTF_8);
+
+  private final LogReader log;
+  private final boolean asEvents;
+  private final MemoryBudget.Share memory;
+  private JsonWriter body = new JsonWriter(256);
+  private Offset end;
+  private boolean hasData;
+  private boolean isUpToDate;
+
+  /** The transaction of the last message, which is still open for a header; 0 if it has none. */
+  private long openPosition;
+
+  private Page(LogReader log, Offset from, boolean asEvents) {
+    this.log = log;
+    this.asEvents = asEvents;
+    memory = log.memory();
+    end = from;
+  }
+
+  /** The checkpoint must cover the shape's snapshot and the offset. */
+  static Page read(
+      LogReader log, StoredShape shape, Offset from, Checkpoint checkpoint, boolean asEvents)
+      throws InterruptedException {
+    var page = new Page(log, from, asEvents);
+    try {
+      page.fill(shape, from, checkpoint);
+      return page;
+    } catch (RuntimeException | InterruptedException e) {
+      page.close();
+      throw e;
+    }
+  }
+
+  /** Whether everything up to the offset has been stored by this checkpoint. */
+  static boolean covers(Checkpoint checkpoint, StoredShape shape, Offset offset) {
+    return checkpoint.op() >= shape.snapshotEnd()
+        && switch (offset) {
+          case Offset.Named _ -> true;
+          case Offset.SnapshotPage page ->
+              page.number() < shape.pageEnds().size() || page.equals(Offset.SnapshotPage.LAST);
+          case Offset.Change(long position, long op) ->
+              position < checkpoint.position() && op <= checkpoint.op();
+          case Offset.Transactions(long position) -> position < checkpoint.position();
+        };
+  }
+
+  private void fill(StoredShape shape, Offset from, Checkpoint checkpoint)
+      throws InterruptedException {
+    List<Long> pageEnds = shape.pageEnds();
+    switch (from) {
+      case Offset.Named named when named == Offset.Named.NOW -> skipToEnd(shape, checkpoint);
+      case Offset.Named _ -> addSnapshotPage(shape, 0, checkpoint);
+      case Offset.SnapshotPage(long number) when number < pageEnds.size() - 1 ->
+          addSnapshotPage(shape, (int) number + 1, checkpoint);
+      case Offset.SnapshotPage _ -> addChanges(shape, shape.snapshotEnd(), 0, checkpoint);
+      case Offset.Change(_, long op) ->
+          addChanges(shape, Math.max(op, shape.snapshotEnd()), 0, checkpoint);
+      case Offset.Transactions(long position) ->
+          addChanges(shape, shape.snapshotEnd(), position, checkpoint);
+    }
+    if (isUpToDate) {
+      // The next transaction's commit may begin exactly where the checkpoint's last one ends.
+      open();
+      body.raw(
+          ("{\"headers\":{\"control\":\"up-to-date\",\"global_last_seen_lsn\":\""
+                  + (checkpoint.position() - 1)
+                  + '"')
+              .getBytes(UTF_8));
+      closeMessage(false);
+    }
+    if (!asEvents) {
+      (body.size() == 0 ? body.raw('[') : body).raw(']');
+    }
+  }
+
+  private void skipToEnd(StoredShape shape, Checkpoint checkpoint) {
+    isUpToDate = true;
+    end = Offset.SnapshotPage.LAST;
+    List<ChunkHeader> changes = log.headers(shape.logKey(), shape.snapshotEnd(), checkpoint);
+    if (!changes.isEmpty()) {
+      var last = new ChunkReader(log.chunks(List.of(changes.getLast())).getFirst());
+      while (last.next()) {
+        end = new Offset.Change(last.subkey(), last.op());
+      }
+    }
+  }
+
+  /** Never up to date, so that it may be cached for long. */
+  private void addSnapshotPage(StoredShape shape, int number, Checkpoint checkpoint)
+      throws InterruptedException {
+    long afterOp = number == 0 ? 0 : shape.pageEnds().get(number - 1);
+    long lastOp = shape.pageEnds().get(number);
+    add(
+        log.headers(shape.logKey(), afterOp, checkpoint),
+        operation -> operation.op() <= afterOp,
+        operation -> operation.op() > lastOp);
+    end = new Offset.SnapshotPage(number);
+  }
+
+  private void addChanges(
+      StoredShape shape, long afterOp, long afterPosition, Checkpoint checkpoint)
+      throws InterruptedException {
+    isUpToDate =
+        add(
+            log.headers(shape.logKey(), afterOp, checkpoint).stream()
+                .filter(header -> header.position() > afterPosition)
+                .toList(),
+            operation -> operation.op() <= afterOp || operation.subkey() <= afterPosition,
+            _ -> body.size() >= StoredShape.PAGE_BYTES);
+  }
+
+  /** Returns whether the log ended before the page did. */
+  private boolean add(
+      List<ChunkHeader> headers, Predicate<ChunkReader> isBefore, Predicate<ChunkReader> isBeyond)
+      throws InterruptedException {
+    for (int next = 0; next < headers.size(); ) {
+      int first = next;
+      long bytes = 0;
+      do {
+        bytes += headers.get(next++).bytes();
+      } while (next < headers.size()
+          && next - first < MAX_CHUNKS_PER_READ
+          && body.size() + bytes <= StoredShape.PAGE_BYTES);
+      reserve(bytes);
+      for (Chunk chunk : log.chunks(headers.subList(first, next))) {
+        for (var operation = new ChunkReader(chunk); operation.next(); ) {
+          if (isBefore.test(operation)) {
+            continue;
+          }
+          if (hasData) {
+            closeMessage(openPosition != 0 && openPosition != operation.subkey());
+            if (isBeyond.test(operation)) {
+              return false;
+            }
+          }
+          open();
+          body.raw(operation.buffer(), operation.dataOffset(), operation.dataLength());
+          hasData = true;
+          openPosition = operation.subkey();
+          end = new Offset.Change(openPosition, operation.op());
+        }
+      }
+    }
+    if (hasData) {
+      closeMessage(openPosition != 0);
+    }
+    return true;
+  }
+
+  private void reserve(long more) throws InterruptedException {
+    long bytes = body.size() + more;
+    if (bytes > FREE_BYTES && !memory.tryGrowTo(bytes)) {
+      memory.await(bytes);
+    }
+    if (body.size() == 0) {
+      body = new JsonWriter((int) bytes + 256);
+    }
+  }
+
+  private void open() {
+    if (asEvents) {
+      body.raw(EVENT);
+    } else {
+      body.raw(body.size() == 0 ? '[' : ',');
+    }
+  }
+
+  private void closeMessage(boolean endsTransaction) {
+    (endsTransaction ? body.raw(LAST) : body).raw('}').raw('}');
+    if (asEvents) {
+      body.raw('\n').raw('\n');
+    }
+  }
+
+  /** Where the next request starts. */
+  Offset end() {
+    return end;
+  }
+
+  /** Whether it holds more than an up-to-date. */
+  boolean hasData() {
+    return hasData;
+  }
+
+  boolean isUpToDate() {
+    return isUpToDate;
+  }
+
+  int size() {
+    return body.size();
+  }
+
+  void writeTo(OutputStream out) throws IOException {
+    out.write(body.buffer(), 0, body.size());
+  }
+
+  @Override
+  public void close() {
+    memory.close();
+  }
+}

@@ -1,0 +1,230 @@
+package dev.sluice.shapes;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.sluice.replication.ShapeException;
+import dev.sluice.replication.ShapeSchema;
+import dev.sluice.replication.StoredShape;
+import dev.sluice.source.Source;
+import dev.sluice.store.LogStore;
+import dev.sluice.sync.LogReader;
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Answers requests for shapes. It keeps no state of its own, so any process can serve any shape.
+ */
+public final class ShapeService implements AutoCloseable {
+  /** How long a request waits for the leader before the client is told to ask again. */
+  private static final Duration LEADER_WAIT = Duration.ofSeconds(20);
+
+  private static final Duration REPLACEMENT_WAIT = Duration.ofSeconds(2);
+  private static final Duration EVENTS_LIFETIME = Duration.ofSeconds(60);
+  private static final Duration KEEP_ALIVE = Duration.ofSeconds(21);
+  private static final byte[] KEEP_ALIVE_EVENT = ": keep-alive\n\n".getBytes(UTF_8);
+
+  private final Source source;
+  private final LogReader log;
+  private final ShapeSettings settings;
+  private final Definitions definitions;
+  private final Directory directory;
+
+  public ShapeService(Source source, LogStore store, LogReader log, ShapeSettings settings) {
+    this.source = source;
+    this.log = log;
+    this.settings = settings;
+    definitions = new Definitions(source);
+    directory = new Directory(store, log);
+  }
+
+  ShapeSettings settings() {
+    return settings;
+  }
+
+  void read(Parameters given, @Nullable Subset subset, Reply reply)
+      throws IOException, InterruptedException {
+    Offset from = Offset.parse(given.required("offset"));
+    boolean isLive = given.isOn("live");
+    boolean asEvents = given.isOn("live_sse") || given.isOn("experimental_live_sse");
+    if (isLive && from instanceof Offset.Named) {
+      throw new ShapeException("live", "It cannot be used with offset " + from + ".");
+    }
+    if (asEvents && !isLive) {
+      throw new ShapeException("live_sse", "It needs live=true.");
+    }
+    String handle = from instanceof Offset.Named ? null : given.required("handle");
+    ShapeQuery query = ShapeQuery.of(given);
+    Definitions.Named wanted = definitions.resolve(query);
+    directory.markUsed(wanted.name());
+    while (true) {
+      try {
+        StoredShape shape =
+            handle == null ? current(wanted, given.get("expired_handle")) : named(wanted, handle);
+        try (var reader = new ShapeReader(shape, log, directory, asEvents && subset == null)) {
+          reader.reach(from, Deadline.after(settings.longPoll().dividedBy(2)));
+          if (subset != null) {
+            sendSubset(shape, reader, from, query, subset, reply);
+          } else if (!isLive) {
+            sendPage(shape, reader, from, reply);
+          } else if (asEvents) {
+            sendEvents(shape, reader, from, reply.cursor(given.get("cursor"), settings.longPoll()));
+          } else {
+            try (Page page = reader.read(from, Deadline.after(settings.longPoll()))) {
+              reply
+                  .cursor(given.get("cursor"), settings.longPoll())
+                  .cache(Reply.CACHE_LIVE)
+                  .page(shape.handle(), from, page, page.hasData());
+            }
+          }
+          return;
+        }
+      } catch (ShapeGone _) {
+        // A client without a handle can simply be given the next shape.
+        if (handle != null) {
+          reply.mustRefetch(replacement(wanted, handle));
+          return;
+        }
+        directory.findAfresh(wanted.name());
+      }
+    }
+  }
+
+  private StoredShape current(Definitions.Named wanted, @Nullable String expiredHandle)
+      throws InterruptedException {
+    StoredShape shape = directory.find(wanted.name());
+    if (shape == null || shape.handle().equals(expiredHandle)) {
+      shape = directory.create(wanted, Deadline.after(LEADER_WAIT));
+    }
+    if (shape == null) {
+      throw new ShapeException(
+          null, "The shape is still being read, or replication is not running.");
+    }
+    return shape;
+  }
+
+  private StoredShape named(Definitions.Named wanted, String handle) {
+    StoredShape shape = directory.find(wanted.name());
+    // A client never takes a handle back once it has had a 409 for it, so only the store decides.
+    if (shape != null && !shape.handle().equals(handle)) {
+      shape = directory.findAfresh(wanted.name());
+    }
+    if (shape == null || !shape.handle().equals(handle)) {
+      throw new ShapeGone();
+    }
+    return shape;
+  }
+
+  private @Nullable String replacement(Definitions.Named wanted, String dropped)
+      throws InterruptedException {
+    try {
+      StoredShape shape = directory.create(wanted, Deadline.after(REPLACEMENT_WAIT));
+      return shape == null || shape.handle().equals(dropped) ? null : shape.handle();
+    } catch (ShapeException _) {
+      // The client hears of it when it starts again.
+      return null;
+    }
+  }
+
+  private void sendPage(StoredShape shape, ShapeReader reader, Offset from, Reply reply)
+      throws IOException, InterruptedException {
+    try (Page page = reader.read(from, Deadline.after(Duration.ZERO))) {
+      reply
+          .header("schema", schemaHeader(shape))
+          .cache(from == Offset.Named.START ? Reply.CACHE_SNAPSHOT : Reply.CACHE_CATCH_UP)
+          .page(shape.handle(), from, page, from != Offset.Named.NOW);
+    }
+  }
+
+  private void sendEvents(StoredShape shape, ShapeReader reader, Offset from, Reply reply)
+      throws IOException, InterruptedException {
+    // The client adopts this offset at once, before it has the messages that follow.
+    reply
+        .header("handle", shape.handle())
+        .header("offset", from)
+        .cache("public, max-age=" + (EVENTS_LIFETIME.toSeconds() - 1));
+    Deadline end = Deadline.after(EVENTS_LIFETIME);
+    Offset at = from;
+    for (Deadline next = Deadline.after(Duration.ZERO);
+        ;
+        next = Deadline.after(KEEP_ALIVE).orSooner(end)) {
+      try (Page page = reader.read(at, next)) {
+        OutputStream out = reply.body("text/event-stream");
+        if (page.hasData()) {
+          page.writeTo(out);
+        } else {
+          out.write(KEEP_ALIVE_EVENT);
+        }
+        out.flush();
+        at = page.end();
+        // The client drops the messages that no up-to-date has followed.
+        if (end.hasPassed() && page.isUpToDate()) {
+          return;
+        }
+      }
+    }
+  }
+
+  private void sendSubset(
+      StoredShape shape,
+      ShapeReader reader,
+      Offset from,
+      ShapeQuery query,
+      Subset subset,
+      Reply reply)
+      throws IOException, InterruptedException {
+    // The client moves its stream to this offset, so it must not lie past anything that it lacks.
+    Offset offset;
+    try (Page end = reader.read(Offset.Named.NOW, Deadline.after(Duration.ZERO))) {
+      offset =
+          from == Offset.Named.NOW
+                  || (from == Offset.Named.START && shape.definition().changesOnly())
+              ? end.end()
+              : from;
+    }
+    try (var answer = new SubsetQuery(log.memory())) {
+      answer.run(source, directory.schemaOf(shape), shape.definition(), query.queryable(), subset);
+      reply
+          .header("handle", shape.handle())
+          .header("offset", offset)
+          .header("schema", schemaHeader(shape))
+          .header("snapshot", true)
+          .cache(Reply.NO_CACHE);
+      answer.writeTo(reply.body("application/json"));
+    }
+  }
+
+  private String schemaHeader(StoredShape shape) {
+    ShapeSchema schema = directory.schemaOf(shape);
+    return SchemaHeader.of(schema, schema.columnsOf(shape.definition()));
+  }
+
+  void delete(Parameters given, Reply reply) throws IOException, InterruptedException {
+    String handle = given.optional("handle");
+    boolean isDefined = handle == null || given.optional("table") != null;
+    String name =
+        isDefined
+            ? definitions.resolve(ShapeQuery.of(given)).name()
+            : StoredShape.nameIn(requireNonNull(handle));
+    StoredShape shape = name.matches("\\p{XDigit}+") ? directory.findAfresh(name) : null;
+    if (shape != null && isDefined && handle != null && !shape.handle().equals(handle)) {
+      throw new ShapeException(
+          "handle", "It is not the handle of the shape that the other parameters define.");
+    }
+    if (shape == null || (handle != null && !shape.handle().equals(handle))) {
+      reply.error(HttpServletResponse.SC_NOT_FOUND, "There is no such shape.");
+    } else if (directory.drop(shape, Deadline.after(LEADER_WAIT))) {
+      reply.empty(HttpServletResponse.SC_ACCEPTED);
+    } else {
+      throw new ShapeException(null, "Replication is not running.");
+    }
+  }
+
+  @Override
+  public void close() {
+    directory.close();
+  }
+}

@@ -1,0 +1,163 @@
+package dev.sluice.shapes;
+
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.sluice.plan.TableName;
+import dev.sluice.replication.ShapeDefinition;
+import dev.sluice.replication.ShapeRequest;
+import dev.sluice.replication.ShapeRig;
+import dev.sluice.replication.StoredShape;
+import dev.sluice.testing.ShapeClient;
+import dev.sluice.testing.SluiceProcess;
+import dev.sluice.testing.StoreKind;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+/** When a shape lives on, when it is dropped, and what it costs. */
+class ShapeLifeTest {
+  private static final String ITEMS =
+      "CREATE TABLE items (id int PRIMARY KEY, n int NOT NULL); INSERT INTO items SELECT n, n FROM generate_series(1, 5) n";
+
+  @Test
+  void aChangeThatTheLogCannotTellDropsTheShape() {
+    try (var rig = new ShapeRig(ITEMS + "; CREATE TABLE other (id int PRIMARY KEY)")) {
+      ShapeClient client = rig.synced("items");
+      ShapeClient bystander = rig.synced("other");
+      for (String change :
+          List.of(
+              "TRUNCATE items; INSERT INTO items VALUES (9, 9)",
+              "ALTER TABLE items ADD t text DEFAULT 'x'",
+              "ALTER TABLE items ALTER n TYPE int USING n + 1",
+              "ALTER TABLE items ALTER n DROP NOT NULL; INSERT INTO items VALUES (8, NULL)",
+              "DROP TABLE items; " + ITEMS)) {
+        rig.write(change);
+        client.refetch();
+        assertThat(client.rows()).as(change).isEqualTo(rig.expected("TABLE items"));
+      }
+      assertThat(bystander.pull()).isEmpty();
+    }
+  }
+
+  @Test
+  void aShapeOutlivesARestartAndADeployButNotALostSlot() {
+    try (var rig = new ShapeRig(ITEMS)) {
+      ShapeClient client = rig.synced("items", "where", "n < 3");
+      rig.deploy("SELECT * FROM items");
+      rig.stop();
+      rig.app.execute("UPDATE items SET n = 6 - n");
+      rig.start();
+      rig.catchUp();
+      client.pull();
+      assertThat(client.rows()).containsExactly("4|2", "5|1");
+
+      rig.stop();
+      rig.dropSlot();
+      rig.app.execute("DELETE FROM items WHERE id = 4");
+      rig.start();
+      client.refetch();
+      assertThat(client.rows()).containsExactly("5|1");
+    }
+  }
+
+  @Test
+  void theLeastRecentlyUsedGoesAndLeavesNothingBehind() {
+    try (var rig = new ShapeRig(StoreKind.POSTGRES, ITEMS, 2, 20_000)) {
+      ShapeClient first = rig.synced("items", "where", "n = 1");
+      ShapeClient second = rig.synced("items", "where", "n > 1");
+      first.pull();
+      ShapeClient third = rig.synced("items", "where", "n = 3");
+
+      assertThat(StoredShape.all(rig.store()))
+          .map(StoredShape::handle)
+          .containsExactlyInAnyOrder(first.handle, third.handle)
+          .doesNotContain(second.handle);
+      SluiceProcess.eventually()
+          .until(() -> rig.stored("row_states") == 2 && rig.stored("chunks") == 2);
+    }
+  }
+
+  @Test
+  void aClauseThatFailsOnANewRowTakesOnlyItsOwnShape() {
+    try (var rig = new ShapeRig(ITEMS)) {
+      ShapeClient failing = rig.synced("items", "where", "10 / n > 2");
+      ShapeClient other = rig.synced("items", "where", "n < 2");
+      rig.write("INSERT INTO items VALUES (0, 0)");
+
+      assertThat(failing.get().status()).isEqualTo(409);
+      assertThat(failing.get("offset", "-1").status()).isEqualTo(400);
+      assertThat(other.pull()).hasSize(1);
+      rig.write("DELETE FROM items WHERE id = 0");
+      assertThat(rig.synced("items", "where", "10 / n > 2").rows()).hasSize(3);
+    }
+  }
+
+  /** Counts what is stored. The index's own steps are counted in its tests. */
+  @Test
+  void addingRoutingAndDroppingCostTheSameAmongManyShapes() {
+    int many = Integer.getInteger("shapes", 2_000);
+    try (var rig = new ShapeRig(StoreKind.POSTGRES, ITEMS, many + 100, 1 << 20)) {
+      create(rig, 0, 20);
+      List<Long> amongFew = costs(rig, -1);
+      create(rig, 20, many);
+      assertThat(costs(rig, -2)).isEqualTo(amongFew);
+
+      List<StoredShape> dropped = StoredShape.all(rig.store()).subList(0, many / 2);
+      dropped.forEach(shape -> new ShapeRequest(List.of(), null, shape.handle()).send(rig.store()));
+      SluiceProcess.eventually()
+          .until(() -> StoredShape.all(rig.store()).size() == many - dropped.size());
+      rig.stop();
+      int reads = rig.hooks.calls("readChunk");
+      rig.start();
+      rig.catchUp();
+
+      assertThat(rig.hooks.calls("readChunk")).isEqualTo(reads);
+      assertThat(StoredShape.all(rig.store())).hasSize(many - dropped.size());
+      assertThat(costs(rig, -3)).isEqualTo(amongFew);
+    }
+  }
+
+  private static String clause(int number) {
+    return IntStream.range(0, 10)
+        .mapToObj(i -> "" + (100 * number + i))
+        .collect(joining(", ", "(n IN (", ") AND id + n <> 7)"));
+  }
+
+  private static void create(ShapeRig rig, int from, int to) {
+    for (int number = from; number < to; number++) {
+      var definition =
+          new ShapeDefinition(
+              new TableName("public", "items"), clause(number), List.of(), false, false);
+      new ShapeRequest(List.of(), definition, null).send(rig.store());
+    }
+    SluiceProcess.eventually()
+        .pollInterval(Duration.ofMillis(200))
+        .until(
+            () -> StoredShape.all(rig.store()).stream().filter(StoredShape::isReady).count() == to);
+  }
+
+  /**
+   * The op ids that one more shape, a change for it and its removal take, and the reads of the
+   * table.
+   */
+  private static List<Long> costs(ShapeRig rig, int number) {
+    List<Long> costs = new ArrayList<>();
+    ShapeClient client = rig.client("items", "where", clause(number));
+    for (Runnable step :
+        List.<Runnable>of(
+            client::pull,
+            () -> rig.write("INSERT INTO items VALUES (%d, %d)".formatted(number, 100 * number)),
+            () -> assertThat(client.pull()).hasSize(1),
+            () -> assertThat(client.send("DELETE", "").status()).isEqualTo(202))) {
+      long ops = rig.store().progress().lastOp();
+      long reads = rig.hooks.calls("readChunk");
+      step.run();
+      costs.add(rig.store().progress().lastOp() - ops);
+      costs.add(rig.hooks.calls("readChunk") - reads);
+    }
+    return costs;
+  }
+}
