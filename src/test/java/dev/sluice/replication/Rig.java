@@ -148,15 +148,16 @@ final class Rig implements AutoCloseable {
             retention,
             stall,
             longestRetry);
-    var made = new Replicator(
-        hooks.wrap(Source.class, source),
-        hooks.wrap(LogStore.class, through),
-        deployments,
-        "test_",
-        events::addAll,
-        tuning);
-made.keepShapes(maxShapes);
-return made;
+    var made =
+        new Replicator(
+            hooks.wrap(Source.class, source),
+            hooks.wrap(LogStore.class, through),
+            deployments,
+            "test_",
+            events::addAll,
+            tuning);
+    made.keepShapes(maxShapes);
+    return made;
   }
 
   /** Returns once the slot exists. */
