@@ -200,6 +200,9 @@ final class Evaluator {
 
   private static Value inList(List<Expr> arguments, Scope scope) {
     Value subject = arguments.get(0).evaluate(scope);
+    if (arguments instanceof ConstantList items && Key.canHold(subject)) {
+      return Casts.of(items.hasItem(subject));
+    }
     boolean unknown = isUnknown(subject);
     for (int i = 1; i < arguments.size(); i++) {
       Value item = arguments.get(i).evaluate(scope);

@@ -71,7 +71,10 @@ public sealed interface Expr {
 
   record Call(Operator operator, List<Expr> arguments) implements Expr {
     public Call {
-      arguments = List.copyOf(arguments);
+      arguments =
+          operator == Operator.IN_LIST
+              ? ConstantList.ifLong(List.copyOf(arguments))
+              : List.copyOf(arguments);
     }
 
     @Override
