@@ -272,6 +272,26 @@ paths:
                 properties: { data: { $ref: "#/components/schemas/Connections" } }
         default: { $ref: "#/components/responses/Error" }
 
+  /api/admin/v1/shapes:
+    get:
+      tags: [admin]
+      operationId: shapes
+      summary: Lists the stored shapes
+      parameters:
+        - name: search
+          in: query
+          description: A part of the table's name, the where clause or the handle.
+          schema: { type: string }
+      responses:
+        "200":
+          description: Up to 200, newest first.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties: { data: { $ref: "#/components/schemas/Shapes" } }
+        default: { $ref: "#/components/responses/Error" }
+
   /api/admin/v1/inspect:
     post:
       tags: [admin]
@@ -662,6 +682,7 @@ components:
         operations_stored: { type: integer, description: The store's highest op id. }
         operations_sent: { type: integer, description: By this process since it started. }
         connections: { type: integer, description: The open streams of this process. }
+        shapes_enabled: { type: boolean }
 
     Versions:
       type: object
@@ -695,6 +716,23 @@ components:
               behind_seconds:
                 type: number
                 description: How long it has been sent data without completing a checkpoint.
+
+    Shapes:
+      type: object
+      properties:
+        total: { type: integer }
+        shapes:
+          type: array
+          items:
+            type: object
+            required: [handle, table, where, columns, state]
+            properties:
+              handle: { type: string }
+              table: { type: string }
+              where: { type: string, description: Cut at 300 characters. }
+              columns: { $ref: "#/components/schemas/Strings" }
+              state: { type: string, enum: [reading, ready, refused] }
+              refusal: { type: string }
 
     Totals:
       type: object

@@ -131,6 +131,19 @@ test('lists a client while it is connected', async () => {
   }
 });
 
+test('lists shapes, and finds one', async () => {
+  for (const where of [`title = '${MARKUP}'`, 'id = 2']) {
+    const query = new URLSearchParams({ table: 'todos', where, offset: '-1', secret: process.env.CHECK_SHAPE_SECRET });
+    const response = await fetch(`${url}/v1/shape?${query}`);
+    assert.equal(response.status, 200, await response.text());
+  }
+  await open('Clients');
+  await see('2 shapes');
+  await page.getByLabel('Find a shape').fill(MARKUP);
+  await see('1 shape');
+  await see('Up to date', page.getByRole('group', { name: 'shapes' }).getByRole('row', { name: MARKUP }));
+});
+
 test('shows a problem with its remedy', async () => {
   await open('Rules');
   await write(config(`SELECT * FROM "${MARKUP}"`));

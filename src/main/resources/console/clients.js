@@ -3,10 +3,10 @@ import { get } from './api.js';
 import { NONE, age, count, duration, number } from './format.js';
 import { Badge, Card, Empty, Failure, Table } from './parts.js';
 import { usePoll } from './requests.js';
-import { html, useState } from './view.js';
+import { html, useEffect, useState } from './view.js';
 
-const POLL_MS = 2000;
 const SLOW_SECONDS = 5;
+const TYPING_PAUSE_MS = 300;
 
 const Behind = ({ seconds }) =>
   seconds > 0
@@ -18,25 +18,54 @@ const CONNECTION_COLUMNS = [
   ['Client', (connection) => connection.client_id ?? NONE, 'name'],
   ['Buckets', (connection) => number(connection.buckets), 'number'],
   ['Open for', (connection) => age(connection.opened_at), 'number'],
-  ['State', (connection) => html`<${Behind} seconds=${connection.behind_seconds} />`],
+  ['State', (connection) => html`<${Behind} seconds=${connection.behind_seconds} />`, 'state'],
 ];
 
-export const ClientsPage = ({ shown }) => html`
+/** Every ready shape is as current as replication. */
+function ShapeState({ shape, lag }) {
+  if (shape.state === 'ready') return html`<${Behind} seconds=${lag} />`;
+  return shape.refusal ? html`<${Badge} tone="fail">Refused<//> ${shape.refusal}` : html`<${Badge}>Being read<//>`;
+}
+
+const shapeColumns = (lag) => [
+  ['Table', (shape) => shape.table, 'name'],
+  ['Where', (shape) => shape.where || NONE, 'name'],
+  ['Columns', (shape) => shape.columns.join(', ') || '*', 'name'],
+  ['Handle', (shape) => shape.handle, 'name'],
+  ['State', (shape) => html`<${ShapeState} shape=${shape} lag=${lag} />`, 'state'],
+];
+
+export const ClientsPage = ({ shown, status }) => html`
   <div class="heading"><h1>Clients</h1><p>What is open, and how far behind it is.</p></div>
-  <${Connections} shown=${shown} />
+  <${Listing} noun="connection" parameter="user_id" prompt="Find a user" order="furthest behind" everyMs=${2000} columns=${CONNECTION_COLUMNS} shown=${shown}>
+    <${Empty} title="No client is connected">Each process lists its own streams, as soon as they open.<//>
+  <//>
+  ${status.shapes_enabled
+    ? html`
+        <${Listing} noun="shape" parameter="search" prompt="Find a shape" order="newest" everyMs=${10_000} columns=${shapeColumns(status.lag_seconds)} shown=${shown}>
+          <${Empty} title="No shapes yet">A shape is made when a client first asks <code>/v1/shape</code> for it.<//>
+        <//>
+      `
+    : html`<${Card} title="Shapes"><${Empty} title="The shape API is off">Set <code>shapes.secret</code> in the service file to turn it on.<//><//>`}
 `;
 
-function Connections({ shown }) {
-  const [user, setUser] = useState('');
-  const { data, error } = usePoll(() => get(`admin/v1/connections?user_id=${encodeURIComponent(user)}`), POLL_MS, [user], shown);
-  const search = html`<input type="search" aria-label="Find a user" placeholder="Find a user" onInput=${(event) => setUser(event.target.value)} />`;
+/** The route and its list are named by the noun's plural. The children show while there is nothing to list. */
+function Listing({ noun, parameter, prompt, order, everyMs, columns, shown, children }) {
+  const [typed, setTyped] = useState('');
+  const [search, setSearch] = useState('');
+  useEffect(() => {
+    const timer = setTimeout(() => setSearch(typed), TYPING_PAUSE_MS);
+    return () => clearTimeout(timer);
+  }, [typed]);
+  const { data, error } = usePoll(() => get(`admin/v1/${noun}s?${parameter}=${encodeURIComponent(search)}`), everyMs, [search], shown);
+  const rows = data?.[`${noun}s`] ?? [];
+  const input = html`<input type="search" aria-label=${prompt} placeholder=${prompt} onInput=${(event) => setTyped(event.target.value)} />`;
   return html`
-    <${Card} title=${data ? count(data.total, 'connection') : 'Connections'} aside=${search}>
+    <${Card} title=${count(data?.total, noun)} aside=${input}>
       <${Failure} error=${error} />
-      ${data?.total > 0 && html`<${Table} label="Connections" columns=${CONNECTION_COLUMNS} rows=${data.connections} />`}
-      ${data?.total > data?.connections.length && html`<p class="muted footnote">These are the ${data.connections.length} furthest behind.</p>`}
-      ${data?.total === 0 &&
-      html`<${Empty} title=${user ? 'No such user is connected' : 'No client is connected'}>Each process lists its own streams, as soon as they open.<//>`}
+      ${rows.length > 0 && html`<${Table} label="${noun}s" columns=${columns} rows=${rows} />`}
+      ${data?.total > rows.length && html`<p class="muted footnote">These are the ${rows.length} ${order}.</p>`}
+      ${data?.total === 0 && (search ? html`<${Empty} title="Nothing matches">The search minds upper and lower case.<//>` : children)}
     <//>
   `;
 }

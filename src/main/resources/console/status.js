@@ -22,7 +22,10 @@ export function healthOf(status, diagnostics) {
     return ['fail', 'Needs attention', 'Some changes are not reaching clients.'];
   }
   if (status.latest_version === 0) {
-    return ['warn', 'No rules yet', html`Nothing is synced yet. <a href="#rules">Write the first sync config.</a>`];
+    const start = html`<a href="#rules">Write the first sync config.</a>`;
+    return status.shapes_enabled
+      ? ['pass', 'Healthy', html`Only shapes are served. ${start}`]
+      : ['warn', 'No rules yet', html`Nothing is synced yet. ${start}`];
   }
   if (status.latest_version !== status.active_version) {
     return ['note', 'Deploying', `Version ${status.latest_version} goes live when its tables have been read.`];

@@ -1,15 +1,9 @@
 package dev.sluice;
 
 import dev.sluice.admin.AdminConfiguration;
-import dev.sluice.admin.AdminSettings;
-import dev.sluice.auth.AdminTokens;
 import dev.sluice.config.ServiceConfig;
-import dev.sluice.replication.Deployments;
-import dev.sluice.replication.Replicator;
 import dev.sluice.shapes.ShapeService;
 import dev.sluice.shapes.ShapeServlet;
-import dev.sluice.source.Source;
-import dev.sluice.store.LogStore;
 import dev.sluice.sync.CorsFilter;
 import dev.sluice.sync.SyncServlet;
 import dev.sluice.sync.WebSockets;
@@ -43,10 +37,10 @@ import org.springframework.core.Ordered;
 
 /**
  * The beans of the web server. Auto-configurations are named one by one, which keeps start-up
- * short. The engine closes its own parts, in order, so Spring must not.
+ * short.
  */
 @Configuration(proxyBeanMethods = false)
-@Import(AdminConfiguration.class)
+@Import({AdminConfiguration.class, EngineParts.class})
 @ImportAutoConfiguration({
   JettyServletWebServerAutoConfiguration.class,
   DispatcherServletAutoConfiguration.class,
@@ -127,39 +121,5 @@ final class WebConfiguration {
     var servlet = new WriteCheckpointServlet(engine.sync(), config.clientTokens());
     return new ServletRegistrationBean<>(
         servlet, WriteCheckpointServlet.PATHS.toArray(String[]::new));
-  }
-
-  @Bean(destroyMethod = "")
-  Source source(Engine engine) {
-    return engine.source();
-  }
-
-  @Bean(destroyMethod = "")
-  LogStore logStore(Engine engine) {
-    return engine.store();
-  }
-
-  @Bean(destroyMethod = "")
-  Replicator replicator(Engine engine) {
-    return engine.replicator();
-  }
-
-  @Bean
-  Deployments deployments(Engine engine) {
-    return engine.deployments();
-  }
-
-  @Bean
-  AdminTokens adminTokens(ServiceConfig config) {
-    return config.adminTokens();
-  }
-
-  @Bean
-  AdminSettings adminSettings(ServiceConfig config) {
-    return new AdminSettings(
-        config.syncConfig() != null,
-        config.source().id(),
-        config.source().tag(),
-        "postgresql://" + config.source().server());
   }
 }

@@ -25,7 +25,7 @@ final class WebServer {
   /** Asks for the engine only when the first bean needs it, since that may block. */
   static ConfigurableApplicationContext start(
       ServiceConfig config, Role role, @Nullable String address, Supplier<Engine> engine) {
-    var application = new SpringApplication(WebConfiguration.class, EngineParts.class);
+    var application = new SpringApplication(WebConfiguration.class);
     application.setWebApplicationType(WebApplicationType.SERVLET);
     application.setEnvironment(new FixedEnvironment(properties(config, address)));
     // The usual listeners read application.properties and set logging up a second time.

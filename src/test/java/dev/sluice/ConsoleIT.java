@@ -2,6 +2,7 @@ package dev.sluice;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.sluice.testing.OpenApi;
 import dev.sluice.testing.Program;
 import dev.sluice.testing.SluiceProcess;
 import dev.sluice.testing.TestDatabase;
@@ -34,22 +35,30 @@ class ConsoleIT {
   void passesEveryFlow(@TempDir Path folder) {
     assertThat(CHECK.resolve("node_modules")).as("the packages that bin/test installs").exists();
     source.execute(TABLES);
-    try (var sluice = SluiceProcess.start(source.uri(), storage.uri())) {
+    try (var sluice =
+        SluiceProcess.configure(source.uri(), storage.uri(), "shapes: { secret: for-shapes }")
+            .start()) {
       var node =
           new ProcessBuilder("node", "--test-reporter=tap", "console.test.js")
               .directory(CHECK.toFile());
       node.environment()
           .putAll(
               Map.of(
-                  "CHECK_SERVICE_URL", sluice.url(),
-                  "CHECK_ADMIN_TOKEN", SluiceProcess.ADMIN_TOKEN,
-                  "CHECK_CLIENT_TOKEN", sluice.token(MARKUP)));
+                  "CHECK_SERVICE_URL",
+                  sluice.url(),
+                  "CHECK_ADMIN_TOKEN",
+                  SluiceProcess.ADMIN_TOKEN,
+                  "CHECK_SHAPE_SECRET",
+                  "for-shapes",
+                  "CHECK_CLIENT_TOKEN",
+                  sluice.token(MARKUP)));
       try (var check = new Program(node, folder.resolve("report.tap"))) {
         check.awaitExit();
         assertThat(check.output().lines())
             .withFailMessage(() -> check.output() + "\nThe service's log:\n" + sluice.log())
-            .contains("# pass 10", "# fail 0", "# cancelled 0");
+            .contains("# pass 11", "# fail 0", "# cancelled 0");
       }
+      OpenApi.checked("/api/admin/v1/shapes", sluice.get("/api/admin/v1/shapes"));
       assertThat(sluice.get("/console/nothing.js").json().at("/error/code").asString())
           .isEqualTo("PSYNC_S2002");
     }

@@ -38,6 +38,7 @@ class DevIT {
           .contains("Buy tea", "Groceries")
           .doesNotContain("tulips", "\"done\":1");
 
+      shell(printed(dev, "/v1/shape")).awaitOutput("tulips");
       try (Program app = exampleApp(curl.replaceFirst(".*Bearer ([^']+).*", "$1"))) {
         app.awaitOutput("[ ] Groceries: Buy tea");
         assertThat(shell(printed(dev, "psql ")).awaitExit()).isZero();

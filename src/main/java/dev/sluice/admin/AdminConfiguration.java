@@ -21,6 +21,7 @@ import org.springframework.web.servlet.handler.MappedInterceptor;
   DiagnosticsController.class,
   SchemaController.class,
   StatusController.class,
+  ClientsController.class,
   InspectController.class,
   StaticFiles.class,
   OpenApiController.class,

@@ -7,4 +7,8 @@ package dev.sluice.admin;
  * @param sourceUri without credentials
  */
 public record AdminSettings(
-    boolean fixedSyncConfig, String connectionId, String connectionTag, String sourceUri) {}
+    boolean fixedSyncConfig,
+    boolean servesShapes,
+    String connectionId,
+    String connectionTag,
+    String sourceUri) {}

@@ -8,11 +8,8 @@ import dev.sluice.replication.ReplicationStatus;
 import dev.sluice.replication.Replicator;
 import dev.sluice.store.Progress;
 import dev.sluice.store.Store;
-import dev.sluice.sync.OpenStream;
 import dev.sluice.sync.SyncService;
-import java.time.Duration;
 import java.time.Instant;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -20,7 +17,6 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.RequestMapping;
-import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.bind.annotation.RestController;
 import tools.jackson.databind.PropertyNamingStrategies.SnakeCaseStrategy;
 import tools.jackson.databind.annotation.JsonNaming;
@@ -30,7 +26,6 @@ import tools.jackson.databind.annotation.JsonNaming;
 @RequestMapping("/api/admin/v1")
 final class StatusController {
   private static final int MAX_VERSIONS = 20;
-  private static final int MAX_CONNECTIONS = 200;
 
   @JsonNaming(SnakeCaseStrategy.class)
   @JsonInclude(JsonInclude.Include.NON_NULL)
@@ -44,33 +39,14 @@ final class StatusController {
       int latestVersion,
       long operationsStored,
       long operationsSent,
-      int connections) {}
+      int connections,
+      boolean shapesEnabled) {}
 
   @JsonNaming(SnakeCaseStrategy.class)
   record History(boolean deploysEnabled, List<Version> versions) {}
 
   @JsonNaming(SnakeCaseStrategy.class)
   record Version(int version, String slotName, Instant deployedAt, String content) {}
-
-  record Connections(int total, List<Connection> connections) {}
-
-  @JsonNaming(SnakeCaseStrategy.class)
-  @JsonInclude(JsonInclude.Include.NON_NULL)
-  record Connection(
-      String userId,
-      @Nullable String clientId,
-      Instant openedAt,
-      int buckets,
-      double behindSeconds) {
-    static Connection of(OpenStream stream) {
-      return new Connection(
-          stream.user(),
-          stream.client(),
-          stream.openedAt(),
-          stream.buckets(),
-          seconds(stream.behind()));
-    }
-  }
 
   private final Replicator replicator;
   private final SyncService sync;
@@ -99,14 +75,15 @@ final class StatusController {
         new Status(
             replication.state().name().toLowerCase(Locale.ROOT),
             replication.isHealthy(),
-            seconds(replication.lag()),
+            replication.lag().toMillis() / 1000.0,
             replication.problems().stream().map(ReportedError::of).toList(),
             replication.reads().stream().map(TableProgress::of).toList(),
             deployments.find(progress.checkpoint().layout()).map(Deployment::version).orElse(null),
             store.latestVersion(),
             progress.lastOp(),
             sync.operationsSent(),
-            sync.openStreams()));
+            sync.openStreams(),
+            settings.servesShapes()));
   }
 
   @GetMapping("/versions")
@@ -124,21 +101,5 @@ final class StatusController {
                     plan.content()))
             .toList();
     return new Data<>(new History(!settings.fixedSyncConfig(), newestFirst));
-  }
-
-  @GetMapping("/connections")
-  Data<Connections> connections(@RequestParam(name = "user_id", defaultValue = "") String user) {
-    List<Connection> matching =
-        sync.streams().filter(stream -> stream.user().contains(user)).map(Connection::of).toList();
-    Comparator<Connection> order =
-        Comparator.comparingDouble(Connection::behindSeconds).thenComparing(Connection::openedAt);
-    return new Data<>(
-        new Connections(
-            matching.size(),
-            matching.stream().sorted(order.reversed()).limit(MAX_CONNECTIONS).toList()));
-  }
-
-  private static double seconds(Duration duration) {
-    return duration.toMillis() / 1000.0;
   }
 }

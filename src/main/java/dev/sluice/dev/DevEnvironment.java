@@ -65,15 +65,22 @@ public final class DevEnvironment implements AutoCloseable {
     source.put("slot_name_prefix", state.slotPrefix());
     Map<String, Object> file =
         Map.of(
-            "port", port,
-            "replication", Map.of("connections", List.of(source)),
-            "storage", connection(STORAGE_DATABASE),
+            "port",
+            port,
+            "replication",
+            Map.of("connections", List.of(source)),
+            "storage",
+            connection(STORAGE_DATABASE),
             "client_auth",
-                Map.of(
-                    "audience", List.of(DevState.AUDIENCE),
-                    "jwks", Map.of("keys", List.of(state.jwk()))),
-            "healthcheck", Map.of("probes", Map.of("use_http", true)),
-            "api", Map.of("tokens", List.of(state.adminToken())));
+            Map.of(
+                "audience", List.of(DevState.AUDIENCE),
+                "jwks", Map.of("keys", List.of(state.jwk()))),
+            "healthcheck",
+            Map.of("probes", Map.of("use_http", true)),
+            "shapes",
+            Map.of("secret", state.adminToken(), "allow_deletion", true),
+            "api",
+            Map.of("tokens", List.of(state.adminToken())));
     String json = JsonMapper.shared().writeValueAsString(file);
     var config =
         ServiceConfig.read(
@@ -129,21 +136,27 @@ public final class DevEnvironment implements AutoCloseable {
             user,
             url,
             quoted("Authorization: Bearer " + token),
-            ownSource == null ? howToChangeRow() : howToDropSlot(ownSource),
+            ownSource == null ? howToUseSample(url) : howToDropSlot(ownSource),
             folder,
             DevState.FILE);
   }
 
-  private String howToChangeRow() {
+  private String howToUseSample(String url) {
     return """
     Change one from another terminal, and watch it arrive:
 
       %s %s -c %s
+
+    Or read a table as a shape:
+
+      curl -sS '%s/v1/shape?table=todos&offset=-1&secret=%s'
     """
         .formatted(
             quoted(cluster.program("psql").toString()),
             quoted(cluster.uri(SAMPLE_DATABASE)),
-            quoted(SampleApp.CHANGE_ROW));
+            quoted(SampleApp.CHANGE_ROW),
+            url,
+            state.adminToken());
   }
 
   private String howToDropSlot(OwnSource source) {
