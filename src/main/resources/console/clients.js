@@ -29,7 +29,7 @@ function ShapeState({ shape, lag }) {
 
 const shapeColumns = (lag) => [
   ['Table', (shape) => shape.table, 'name'],
-  ['Where', (shape) => shape.where || NONE, 'name'],
+  ['Where', (shape) => shape.where, 'name'],
   ['Columns', (shape) => shape.columns.join(', ') || '*', 'name'],
   ['Handle', (shape) => shape.handle, 'name'],
   ['State', (shape) => html`<${ShapeState} shape=${shape} lag=${lag} />`, 'state'],
