@@ -1,5 +1,7 @@
 package dev.sluice.oracle;
 
+import dev.sluice.testing.ShapeClient;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Collectors;
@@ -7,7 +9,7 @@ import java.util.stream.Collectors;
 /** The devices and shape clients of a run. They reach Sluice through proxies. */
 final class Clients implements AutoCloseable {
   private static final int DEVICES = 4;
-  private static final int SHAPES = 0;
+  private static final int SHAPES = 4;
 
   private final List<String> urls;
   private final Scenario scenario;
@@ -65,13 +67,22 @@ final class Clients implements AutoCloseable {
         place < DEVICES
             ? new SyncFollower(
                 User.ALL.get(place % User.ALL.size()), urls, scenario, history, tally, dice)
-            : new ShapeFollower(shape(dice), urls, history, tally, dice);
+            : new ShapeFollower(dice.pick(scenario.shapes()), urls, history, tally, dice);
     follower.connect();
     return follower;
   }
 
-  private Shape shape(Dice dice) {
-    return dice.pick(scenario.shapes());
+  /** Whoever follows it must start again. Returns whether there was such a shape. */
+  boolean deleteShape(Dice dice) {
+    var request =
+        dice.pick(scenario.shapes())
+            .at(dice.pick(urls))
+            .request()
+            .DELETE()
+            .timeout(Duration.ofSeconds(2));
+    return ShapeClient.sendAsync(request)
+        .handle((answer, _) -> answer != null && answer.status() == 202)
+        .join();
   }
 
   @Override

@@ -36,7 +36,8 @@ enum Fault {
   STALL_CLIENTS(3),
   RECONNECT(7),
   NEW_CLIENT(7),
-  SLOW_CLIENT(3);
+  SLOW_CLIENT(3),
+  DELETE_SHAPE(4);
 
   /**
    * A short run must not depend on luck. Here the standby is up when the leader freezes, and no

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.testing.FaultProxy;
 import dev.sluice.testing.Program;
+import dev.sluice.testing.ShapeClient;
 import dev.sluice.testing.SluiceProcess;
 import dev.sluice.testing.TestPostgres;
 import java.io.IOException;
@@ -45,8 +46,9 @@ final class Node implements AutoCloseable {
     String settings =
         """
         telemetry: { prometheus_port: %d }
+        shapes: { secret: %s, allow_deletion: true }
         """
-            .formatted(metricsPort);
+            .formatted(metricsPort, ShapeClient.SECRET);
     process =
         SluiceProcess.configure(source.proxy().uri(), store.proxy().uri(), settings, "-Xmx256m");
     clients = new Link(process.url());

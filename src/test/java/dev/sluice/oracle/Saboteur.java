@@ -61,6 +61,9 @@ final class Saboteur {
       case OVERTAKEN_WRITE -> {
         return strandCommit(installation::assertFencedOff);
       }
+      case DELETE_SHAPE -> {
+        return clients.deleteShape(dice);
+      }
       case SWALLOW -> dice.oneOf(node.source, node.store).proxy().swallow();
       case REDEPLOY -> deployer.deploy(dice);
       case REPROCESS -> deployer.reprocess(dice);

@@ -40,9 +40,9 @@ record Scenario(List<Table> tables, List<Query> queries, List<Shape> shapes) {
     var tenant = new Audience("home", Table.ORDERS + ".schema() = auth.parameter('tenant')", null);
     queries.add(new Query(Table.ORDERS, FILTERS.getFirst(), List.of(tenant)));
     queries.add(new Query(Table.ORDERS, dice.pick(FILTERS), List.of(gated(tenant, dice))));
-    List<Table> keyed = tables.stream().filter(Table::hasPrimaryKey).toList();
+    List<Table> lasting = tables.subList(0, tables.size() - 1);
     return new Scenario(
-        tables, queries, Stream.generate(() -> shape(dice.pick(keyed), dice)).limit(10).toList());
+        tables, queries, Stream.generate(() -> shape(dice.pick(lasting), dice)).limit(10).toList());
   }
 
   /** The last tenant's table is not among these: a schema change brings it. */
@@ -129,7 +129,13 @@ record Scenario(List<Table> tables, List<Query> queries, List<Shape> shapes) {
         dice.oneIn(3)
             ? shapeTerm(dice)
             : shapeTerm(dice) + dice.oneOf(" AND ", " OR ", " AND NOT ") + shapeTerm(dice);
-    return new Shape(table, where, columns(dice), dice.oneIn(2));
+    // Without a primary key, full identity makes every column part of the key.
+    boolean needsAll = table.key() == Table.Key.NONE || table.key() == Table.Key.INDEX;
+    return new Shape(
+        table,
+        where,
+        needsAll ? List.of() : columns(dice),
+        table.hasFullIdentity() && dice.oneIn(2));
   }
 
   private static String shapeTerm(Dice dice) {

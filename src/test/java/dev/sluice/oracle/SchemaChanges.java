@@ -28,8 +28,8 @@ final class SchemaChanges {
     String change;
     if (extras.isEmpty()) {
       // Rows without a key that share an id must stay identical.
- boolean rewrites = kind == 1 && table.key() != Table.Key.NONE;
- change = "ADD %s int DEFAULT %s".formatted(column, rewrites ? "(random() * 99)::int" : "7");
+      boolean rewrites = kind == 1 && table.key() != Table.Key.NONE;
+      change = "ADD %s int DEFAULT %s".formatted(column, rewrites ? "(random() * 99)::int" : "7");
     } else {
       Object extra = extras.getFirst().get("attname");
       if (kind == 1) {
@@ -43,8 +43,13 @@ final class SchemaChanges {
     jdbc.execute("ALTER TABLE " + name + " " + change);
   }
 
+  /** A table that starts with full identity keeps it, for the shapes that need that. */
   static void changeIdentity(JdbcTemplate jdbc, Table table, Dice dice) {
-    jdbc.execute("ALTER TABLE " + table.qualifiedName() + " " + table.identity(dice.oneIn(2)));
+    jdbc.execute(
+        "ALTER TABLE "
+            + table.qualifiedName()
+            + " "
+            + table.identity(table.hasFullIdentity() || dice.oneIn(2)));
   }
 
   static boolean exists(JdbcTemplate jdbc, Table table) {

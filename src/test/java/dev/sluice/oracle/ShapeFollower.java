@@ -1,19 +1,12 @@
 package dev.sluice.oracle;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.sluice.testing.ShapeClient;
 import dev.sluice.testing.SluiceProcess;
-import java.io.IOException;
-import java.net.URI;
-import java.net.URLEncoder;
-import java.net.http.HttpClient;
 import java.net.http.HttpHeaders;
 import java.net.http.HttpRequest;
-import java.net.http.HttpResponse;
-import java.net.http.HttpResponse.BodyHandlers;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.HashMap;
@@ -23,16 +16,13 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.concurrent.ExecutionException;
+import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Follows one shape by long polling, as Electric's client does, and judges what it is given. */
 final class ShapeFollower implements Follower {
-  static final String SECRET = "the-shape-secret-of-the-tests";
-
-  private static final HttpClient HTTP =
-      HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
 
   private final Shape shape;
   private final List<String> urls;
@@ -80,7 +70,7 @@ final class ShapeFollower implements Follower {
         boolean isAnswered;
         try {
           isAnswered = poll();
-        } catch (IOException e) {
+        } catch (ExecutionException e) {
           lastAnswer = e.toString();
           isAnswered = false;
         }
@@ -97,24 +87,20 @@ final class ShapeFollower implements Follower {
     }
   }
 
-  private boolean poll() throws IOException, InterruptedException {
-    var parameters = new TreeMap<>(shape.parameters());
-    parameters.putAll(position);
-    parameters.put("secret", SECRET);
-    String query =
-        parameters.entrySet().stream()
-            .map(each -> each.getKey() + "=" + URLEncoder.encode(each.getValue(), UTF_8))
-            .collect(joining("&"));
-    HttpResponse<String> response =
-        HTTP.send(
-            HttpRequest.newBuilder(URI.create(urls.getFirst() + "/v1/shape?" + query))
-                .timeout(Duration.ofSeconds(45))
-                .build(),
-            BodyHandlers.ofString());
-    int status = response.statusCode();
+  private boolean poll() throws ExecutionException, InterruptedException {
+    HttpRequest.Builder request =
+        shape
+            .at(urls.getFirst())
+            .request(
+                position.entrySet().stream()
+                    .flatMap(each -> Stream.of(each.getKey(), each.getValue()))
+                    .toArray(String[]::new));
+    ShapeClient.Response response =
+        ShapeClient.sendAsync(request.timeout(Duration.ofSeconds(45))).get();
+    int status = response.status();
     lastAnswer = status + " to " + position + (status == 200 ? "" : " " + response.body());
     if (status == 200) {
-      advance(response.headers(), JsonMapper.shared().readTree(response.body()));
+      advance(response.headers(), response.json());
     } else if (status == 409) {
       restart();
     } else if (status != 503) {
@@ -125,9 +111,11 @@ final class ShapeFollower implements Follower {
 
   private void restart() {
     tally.count("Shape restarts", "409");
-    expiredHandles.add(position.get("handle"));
+    String handle = position.get("handle");
+    expiredHandles.add(handle);
     rows.clear();
     position.clear();
+    position.put("expired_handle", handle);
     position.put("offset", "-1");
   }
 
@@ -152,7 +140,7 @@ final class ShapeFollower implements Follower {
     var value = (ObjectNode) message.required("value");
     String operation = message.at("/headers/operation").stringValue();
     if (operation.equals("insert")) {
-      rows.put(key, value);
+      assertThat(rows.put(key, value)).as("the row %s that %s is to insert", key, this).isNull();
     }
     ObjectNode row = operation.equals("delete") ? rows.remove(key) : rows.get(key);
     assertThat(row).as("the row %s that %s is to %s", key, this, operation).isNotNull();
@@ -211,6 +199,6 @@ final class ShapeFollower implements Follower {
 
   @Override
   public String toString() {
-    return "%s at tick %d (last answer: %s)".formatted(shape.parameters(), tick, lastAnswer);
+    return "%s at tick %d (last answer: %s)".formatted(shape, tick, lastAnswer);
   }
 }

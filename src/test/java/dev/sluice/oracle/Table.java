@@ -42,10 +42,6 @@ record Table(String schema, String name, Key key, boolean hasFullIdentity) {
     return schema + "." + name;
   }
 
-  boolean hasPrimaryKey() {
-    return key != Key.INDEX && key != Key.NONE;
-  }
-
   /** The SQL for an id. Without a key, only identical rows may share one, so none is used twice. */
   String id(String slot, long stamp) {
     return key.idOfNumber.formatted(key == Key.NONE ? stamp + " * 100000::bigint + " + slot : slot);

@@ -24,7 +24,7 @@ import java.util.stream.Stream;
  * the leader stays in place for long enough to clean up.
  */
 final class Trial implements AutoCloseable {
-  private static final int FAULTS_IN_A_STORM = 20;
+  private static final int FAULTS_IN_A_STORM = 28;
   private static final int FAULTS_IN_A_CALM = 24;
   private static final Duration PATIENCE = Duration.ofSeconds(2);
   private static final Duration LONG_ENOUGH = Duration.ofMinutes(5);
