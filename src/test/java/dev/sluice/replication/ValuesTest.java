@@ -1,6 +1,7 @@
 package dev.sluice.replication;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -64,7 +65,7 @@ class ValuesTest {
         """);
     // From version 18, Postgres refuses updates under a full identity that has an unpublished
     // column.
-    if (rig.app.jdbc().sql("SHOW server_version_num").query(Integer.class).single() < 180000) {
+    if (rig.app.majorVersion() < 18) {
       rig.app.execute("ALTER TABLE lines REPLICA IDENTITY FULL");
     }
     rig.serve("SELECT * FROM lines", "SELECT * FROM staff", "SELECT * FROM filtered");
@@ -83,5 +84,20 @@ class ValuesTest {
         .anyMatch(problem -> !problem.fatal() && problem.message().contains("\"total\""))
         .anyMatch(problem -> !problem.fatal() && problem.message().contains("\"pay\""))
         .anyMatch(problem -> problem.fatal() && problem.message().contains("row filter"));
+  }
+
+  @Test
+  void storedGeneratedColumnsAreSyncedOnBothPathsOnceTheyArePublished() {
+    assumeTrue(rig.app.majorVersion() >= 18);
+    rig.app.execute(
+        """
+        CREATE TABLE lines (id int PRIMARY KEY, total int GENERATED ALWAYS AS (2 * id) STORED,
+          tax int GENERATED ALWAYS AS (id) VIRTUAL);
+        INSERT INTO lines VALUES (1); ALTER PUBLICATION powersync SET (publish_generated_columns = stored)
+        """);
+    rig.serve("SELECT * FROM lines");
+    rig.app.execute("INSERT INTO lines VALUES (2)");
+    assertThat(rig.rows("ann")).isEqualTo(rig.expected("lines", "SELECT id, total FROM lines"));
+    assertThat(rig.tablesRead).hasSize(1);
   }
 }

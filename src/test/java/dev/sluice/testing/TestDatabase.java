@@ -28,6 +28,10 @@ public final class TestDatabase implements AutoCloseable {
     return server.dataSource(name);
   }
 
+  public int majorVersion() {
+    return jdbc().sql("SHOW server_version_num").query(Integer.class).single() / 10_000;
+  }
+
   /** Opens a connection for each statement. */
   public JdbcClient jdbc() {
     return JdbcClient.create(dataSource());

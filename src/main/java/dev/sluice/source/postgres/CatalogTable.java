@@ -44,7 +44,13 @@ record CatalogTable(
   }
 
   record Column(
-      long tableId, String name, int number, long typeId, int modifier, boolean isGenerated) {}
+      long tableId,
+      String name,
+      int number,
+      long typeId,
+      int modifier,
+      boolean isGenerated,
+      boolean isStored) {}
 
   /** A partition's changes may be published as those of the table above it, named {@code via}. */
   record Publication(
@@ -211,7 +217,7 @@ record CatalogTable(
     if (!generated.isEmpty()) {
       problems.add(
           warning(
-              "has generated columns that Postgres does not publish, and that are not synced: %s. Compute them in the query instead."
+              "has generated columns that Postgres does not publish, and that are not synced: %s. Compute them in the query instead, or from Postgres 18 on set publish_generated_columns on the publication."
                   .formatted(generated)));
     }
     String unlisted = unpublishedColumns(false);

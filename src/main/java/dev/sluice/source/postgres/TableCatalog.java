@@ -21,8 +21,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads what the catalog says of tables, in a fixed number of queries however many there are. */
 final class TableCatalog {
-  private static final int SCHEMA_PUBLICATIONS_SINCE = 15;
-  private static final int GENERATED_COLUMNS_SINCE = 18;
 
   private static final String NAMES =
       """
@@ -44,36 +42,27 @@ final class TableCatalog {
       END AS bytes
       """;
 
-  /** "membership" changes whenever a table may have been out of the publication for a while. */
+  /**
+   * Works out what is published from the publication's entries, because from version 16 on
+   * pg_publication_tables waits for any table that is locked. "line" is a table and its ancestors.
+   * "membership" changes whenever a table may have been out of the publication for a while.
+   */
   private static final String TABLES =
       """
-      WITH published AS MATERIALIZED (
-        SELECT schemaname, tablename, to_jsonb(t) AS options
-        FROM pg_publication_tables t WHERE pubname = ?
-      )
       SELECT c.oid, n.nspname, c.relname, c.relkind, c.relreplident,
              c.relpersistence = 'u' AS is_unlogged,
              %s, %s,
-             CASE WHEN p.pubviaroot AND c.relispartition THEN (
-               SELECT format('%%I.%%I', schemaname, tablename)
-               FROM pg_partition_ancestors(c.oid)
-               JOIN pg_class above ON above.oid = relid AND above.oid <> c.oid
-               JOIN pg_namespace home ON home.oid = above.relnamespace
-               JOIN published ON schemaname = home.nspname AND tablename = above.relname
-               LIMIT 1
-             ) END AS published_as,
-             t.options IS NOT NULL AS is_published,
-             t.options ->> 'rowfilter' IS NOT NULL AS has_row_filter,
-             CASE WHEN jsonb_typeof(t.options -> 'attnames') = 'array'
-               THEN ARRAY(SELECT jsonb_array_elements_text(t.options -> 'attnames'))
-             END AS published_columns,
-             concat(p.oid, '.', p.xmin, '.', CASE WHEN NOT p.puballtables THEN (
-               SELECT string_agg(concat(r.oid, '-', {schema_entry}, '-', i.xmin), '.' ORDER BY line.relid)
-               FROM (SELECT c.oid UNION SELECT relid FROM pg_partition_ancestors(c.oid)) line (relid)
-               JOIN pg_class member ON member.oid = line.relid
-               LEFT JOIN pg_publication_rel r ON r.prpubid = p.oid AND r.prrelid = line.relid
-               LEFT JOIN pg_inherits i ON i.inhrelid = line.relid AND member.relispartition
-             ) END) AS membership,
+             CASE WHEN p.pubviaroot AND line.top <> c.oid THEN (
+          SELECT format('%%I.%%I', nspname, relname)
+          FROM pg_class above JOIN pg_namespace home ON home.oid = relnamespace WHERE above.oid = line.top
+        ) END AS published_as,
+        c.relpersistence = 'p' AND CASE WHEN p.pubviaroot
+          THEN c.relkind IN ('r', 'p') AND line.top = c.oid
+          ELSE c.relkind = 'r' AND line.top IS NOT NULL
+        END AS is_published,
+        line.has_row_filter, line.listed_columns,
+        to_jsonb(p) ->> 'pubgencols' = 's' AS publishes_generated,
+        concat(p.oid, '.', p.xmin, '.', CASE WHEN NOT p.puballtables THEN line.entries END) AS membership,
              (SELECT ARRAY(SELECT attname::text FROM pg_attribute
                            WHERE attrelid = c.oid AND attnum = ANY (i.indkey[0:i.indnkeyatts - 1])
                            ORDER BY attnum)
@@ -85,18 +74,42 @@ final class TableCatalog {
                      WHERE i.indrelid = c.oid AND i.indisreplident AND i.indisvalid) AS has_identity_index
       FROM pg_class c
       JOIN pg_namespace n ON n.oid = c.relnamespace
-      LEFT JOIN published t ON t.schemaname = n.nspname AND t.tablename = c.relname
       LEFT JOIN pg_publication p ON p.pubname = ?
+      CROSS JOIN LATERAL (
+        SELECT
+          (array_agg(relid ORDER BY height DESC)
+            FILTER (WHERE p.puballtables OR r.oid IS NOT NULL OR s.oid IS NOT NULL))[1] AS top,
+          bool_or(r.prqual IS NOT NULL AND relid = c.oid AND s.oid IS NULL) AS has_row_filter,
+          min(r.prattrs::text) FILTER (WHERE relid = c.oid) AS listed_columns,
+          string_agg(concat(r.oid, '-', s.oid, '-', i.xmin), '.' ORDER BY relid) AS entries
+        FROM (SELECT c.oid, 1 UNION SELECT * FROM pg_partition_ancestors(c.oid) WITH ORDINALITY) up (relid, height)
+        JOIN pg_class member ON member.oid = relid
+        LEFT JOIN {table_entries} r ON r.prpubid = p.oid AND r.prrelid = relid
+        LEFT JOIN {schema_entries} s ON s.pnpubid = p.oid AND s.pnnspid = member.relnamespace
+        LEFT JOIN pg_inherits i ON i.inhrelid = relid AND member.relispartition
+      ) line
       WHERE c.oid = ANY (?::bigint[]::oid[])
       """
           .formatted(BYTES, Access.COLUMNS);
 
-  private static final String SCHEMA_ENTRY =
-      "(SELECT oid FROM pg_publication_namespace WHERE pnpubid = p.oid AND pnnspid = member.relnamespace)";
+  private static final String TABLES_SINCE_15 =
+      TABLES
+          .replace("{table_entries}", "pg_publication_rel")
+          .replace("{schema_entries}", "pg_publication_namespace");
+
+  /** Version 14 has no row filters, column lists or published schemas. */
+  private static final String TABLES_IN_14 =
+      TABLES
+          .replace(
+              "{table_entries}",
+              "(SELECT oid, prpubid, prrelid, NULL AS prqual, NULL AS prattrs FROM pg_publication_rel)")
+          .replace(
+              "{schema_entries}", "(SELECT 0::oid AS oid, 0::oid AS pnpubid, 0::oid AS pnnspid)");
 
   private static final String COLUMNS =
       """
       SELECT attrelid, attname, attnum, atttypid, attgenerated <> '' AS is_generated,
+        attgenerated <> 'v' AS is_stored,
              CASE WHEN atttypid <> 'varchar'::regtype THEN atttypmod END AS modifier
       FROM pg_attribute
       WHERE attrelid = ANY (?::bigint[]::oid[]) AND attnum > 0 AND NOT attisdropped
@@ -135,21 +148,17 @@ final class TableCatalog {
                   .map(CatalogTable.Column::typeId)
                   .toList());
       Map<Long, Imprint> imprints = Imprints.load(session, ids);
-      String sql =
-          TABLES.replace(
-              "{schema_entry}", version >= SCHEMA_PUBLICATIONS_SINCE ? SCHEMA_ENTRY : "''");
+
       Map<Long, CatalogTable> tables =
           session
               .query(
-                  sql,
+                  version == 14 ? TABLES_IN_14 : TABLES_SINCE_15,
                   row ->
                       table(
                           row,
                           columns.getOrDefault(row.getLong("oid"), List.of()),
                           partitions.getOrDefault(row.getLong("oid"), List.of()),
-                          Objects.requireNonNull(imprints.get(row.getLong("oid"))),
-                          version),
-                  PUBLICATION,
+                          Objects.requireNonNull(imprints.get(row.getLong("oid")))),
                   PUBLICATION,
                   ids)
               .stream()
@@ -197,21 +206,22 @@ final class TableCatalog {
         row.getInt("attnum"),
         row.getLong("atttypid"),
         row.getInt("modifier"),
-        row.getBoolean("is_generated"));
+        row.getBoolean("is_generated"),
+        row.getBoolean("is_stored"));
   }
 
   private static CatalogTable table(
-      ResultSet row,
-      List<CatalogTable.Column> columns,
-      List<Partition> partitions,
-      Imprint imprint,
-      int version)
+      ResultSet row, List<CatalogTable.Column> columns, List<Partition> partitions, Imprint imprint)
       throws SQLException {
-    List<String> listed = strings(row, "published_columns");
+    String listed = row.getString("listed_columns");
     List<CatalogTable.Column> streamed = new ArrayList<>(columns);
-    streamed.removeIf(column -> listed != null && !listed.contains(column.name()));
-    streamed.removeIf(
-        column -> column.isGenerated() && (listed == null || version < GENERATED_COLUMNS_SINCE));
+    if (listed != null) {
+      List<String> numbers = List.of(listed.split(" "));
+      streamed.removeIf(column -> !numbers.contains(Integer.toString(column.number())));
+    } else {
+      boolean withStored = row.getBoolean("publishes_generated");
+      streamed.removeIf(column -> column.isGenerated() && !(withStored && column.isStored()));
+    }
     List<String> unique = strings(row, "unique_columns");
     return new CatalogTable(
         row.getLong("oid"),

@@ -10,6 +10,7 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class CatalogTest {
   @AutoClose private final SourceFixture fixture = new SourceFixture();
@@ -66,6 +67,48 @@ class CatalogTest {
         .containsExactly("events_1 as events", "events_0 as events");
     assertNotStreamed("events_view", "is a view");
     assertNotStreamed("scratch", "SET LOGGED");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "",
+        "FOR ALL TABLES",
+        "FOR TABLE root",
+        "FOR TABLE middle, plain (id)",
+        "FOR TABLE leaf WHERE (id > 0), root",
+        "FOR TABLE ONLY plain WHERE (id > 0), other.far",
+        "FOR TABLES IN SCHEMA other",
+        "FOR TABLES IN SCHEMA public, TABLE plain WHERE (id > 0)"
+      })
+  void whatIsStreamedIsWhatPostgresListsAsPublished(String tables) {
+    fixture.execute(
+        """
+        CREATE SCHEMA other; CREATE UNLOGGED TABLE scratch (id int PRIMARY KEY);
+        CREATE TABLE plain (note text, id int PRIMARY KEY); CREATE TABLE heir () INHERITS (plain);
+        CREATE TABLE root (id int PRIMARY KEY) PARTITION BY RANGE (id);
+        CREATE TABLE middle PARTITION OF root DEFAULT PARTITION BY RANGE (id);
+        CREATE TABLE leaf PARTITION OF middle FOR VALUES FROM (0) TO (10);
+        CREATE TABLE other.far PARTITION OF middle DEFAULT;
+        DROP PUBLICATION powersync; CREATE PUBLICATION powersync\s\
+        """
+            + tables);
+    for (boolean viaRoot : List.of(false, true)) {
+      fixture.execute(
+          "ALTER PUBLICATION powersync SET (publish_via_partition_root = " + viaRoot + ")");
+      assertThat(fixture.source.describe(List.of(new TablePattern("%", "%"))))
+          .filteredOn(SourceTable::streamed)
+          .map(table -> table.name().name() + table.shape().columnNames())
+          .as("via root: " + viaRoot)
+          .containsExactlyInAnyOrderElementsOf(
+              fixture
+                  .database
+                  .jdbc()
+                  .sql(
+                      "SELECT tablename || '[' || array_to_string(attnames, ', ') || ']' FROM pg_publication_tables WHERE rowfilter IS NULL")
+                  .query(String.class)
+                  .list());
+    }
   }
 
   private void assertNotStreamed(String name, String advice) {
