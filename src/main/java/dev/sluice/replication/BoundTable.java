@@ -27,6 +27,9 @@ import org.springframework.util.function.SingletonSupplier;
 
 /** Evaluates a table's rows, of one shape, for some of its definitions. For one thread. */
 final class BoundTable extends FollowedTable {
+  /** One row is stored in one batch, which Postgres takes as a statement of at most 1 GB. */
+  private static final int MAX_BYTES_IN_ALL_BUCKETS = 256 << 20;
+
   final List<BoundDefinition> definitions = new ArrayList<>();
 
   final boolean isFilling;
@@ -171,12 +174,22 @@ final class BoundTable extends FollowedTable {
   private List<Output> evaluate(BoundDefinition definition, SourceRow row) {
     try {
       List<Output> outputs = definition.projection().evaluate(definition.decoder().apply(row));
+      long bytes = 0;
       for (Output output : outputs) {
+        bytes += output.data().length;
         if (output.data().length > MAX_ROW_BYTES) {
           monitor.skippedRow(
               table.name(), "its JSON is over the limit of " + (MAX_ROW_BYTES >> 20) + " MiB.");
           return List.of();
         }
+      }
+      if (bytes > MAX_BYTES_IN_ALL_BUCKETS) {
+        monitor.skippedRow(
+            table.name(),
+            "its copies in all its buckets are over the limit of "
+                + (MAX_BYTES_IN_ALL_BUCKETS >> 20)
+                + " MiB.");
+        return List.of();
       }
       return outputs;
     } catch (EvaluationException e) {

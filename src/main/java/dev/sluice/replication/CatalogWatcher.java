@@ -38,6 +38,12 @@ final class CatalogWatcher implements StoreListener {
   private static final String FAILURE = "catalog";
   private static final String TABLES = "tables";
 
+  /** Hints cost checkpoints at most about one part in this many of the time. */
+  private static final int HINT_REST = 200;
+
+  /** Asks for a survey that sees a transaction. A doubt is settled by finding no change. */
+  private record Question(long transactionId, boolean isDoubt) {}
+
   /** What decides how a table is replicated; its size changes all the time and is left out. */
   private record Traits(
       TableName name,
@@ -77,11 +83,14 @@ final class CatalogWatcher implements StoreListener {
   private final Duration interval;
   private final Semaphore wake = new Semaphore(1);
 
-  /** The transactions, in order, that showed the writer a table it did not expect. */
-  private final ConcurrentLinkedQueue<StreamEvent.Begin> questions = new ConcurrentLinkedQueue<>();
+  private final ConcurrentLinkedQueue<Question> questions = new ConcurrentLinkedQueue<>();
 
   private volatile Set<TablePattern> runningPatterns = Set.of();
   private volatile boolean isUnsure = true;
+  private volatile boolean isHandingOver;
+  private volatile boolean hasPartitions;
+  private volatile long surveyNanos;
+  private long nextHintAt = System.nanoTime();
   private int surveyedVersion;
   private @Nullable Surveyed surveyed;
 
@@ -110,14 +119,38 @@ final class CatalogWatcher implements StoreListener {
     wake.release();
   }
 
-  /** Asks for a survey that sees this transaction. For the writer only. */
+  /** This transaction has shown the writer a table that it did not expect. */
   void askAbout(StreamEvent.Begin transaction) {
-    questions.add(transaction);
+    ask(transaction, false);
+  }
 
+  /** This transaction has written to a table that no query names, but whose parent one may name. */
+  void askIfPartition(StreamEvent.Begin transaction) {
+    if (hasPartitions) {
+      ask(transaction, true);
+    }
+  }
+
+  /** Takes a hint, if it can be spared the time. For the stream's reader only. */
+  void mayHaveChanged(StreamEvent.Begin transaction) {
+    long now = System.nanoTime();
+    if (!isHandingOver && now - nextHintAt >= 0) {
+      nextHintAt = now + HINT_REST * surveyNanos;
+      ask(transaction, true);
+    }
+  }
+
+  private void ask(StreamEvent.Begin transaction, boolean isDoubt) {
+    questions.add(new Question(transaction.transactionId(), isDoubt));
     wake.release();
   }
 
-  /** While true, the log may lack changes that the stream has passed. For the writer only. */
+  boolean hasNewerPlanThan(List<Deployment> running) {
+    return deployments.latestVersion()
+        > running.stream().mapToInt(Deployment::version).max().orElse(0);
+  }
+
+  /** While true, the log may lack changes that the stream has passed. */
   boolean hasOpenQuestions() {
     return isUnsure || !questions.isEmpty();
   }
@@ -161,11 +194,13 @@ final class CatalogWatcher implements StoreListener {
   private void survey(Consumer<Survey> apply) {
     int version = deployments.latestVersion();
     if (version == 0) {
+      questions.clear();
       return;
     }
-    long[] asked = questions.stream().mapToLong(StreamEvent.Begin::transactionId).toArray();
-    if (asked.length > 0) {
-      source.awaitVisible(asked);
+    long start = System.nanoTime();
+    List<Question> asked = List.copyOf(questions);
+    if (!asked.isEmpty()) {
+      source.awaitVisible(asked.stream().mapToLong(Question::transactionId).toArray());
     }
     SyncPlan plan = deployments.plan(version);
     Set<TablePattern> patterns = new HashSet<>(runningPatterns);
@@ -173,21 +208,24 @@ final class CatalogWatcher implements StoreListener {
     var survey =
         new Survey(version, deployments.generation(version), plan, source.describe(patterns));
     Surveyed found = Surveyed.of(survey);
+    surveyNanos = System.nanoTime() - start;
+    hasPartitions = survey.tables().stream().anyMatch(table -> !table.partitions().isEmpty());
     boolean hasChanged = !found.equals(surveyed);
+    boolean isAllClear = !hasChanged && asked.stream().allMatch(Question::isDoubt);
     if (hasChanged) {
       isUnsure = true;
       // A fault in the publication looks like a change of tables, and clients could lose all rows.
       source.check();
-    } else if (isUnsure) {
-      Threads.await(inbox.submit(0, () -> answered(0)));
+    } else if (isAllClear && hasOpenQuestions()) {
+      Threads.await(inbox.submit(0, () -> answered(asked.size())));
     }
-    if (hasChanged || asked.length > 0 || version != surveyedVersion) {
+    if (!isAllClear || version != surveyedVersion) {
       handOver(() -> {
         apply.accept(survey);
         if (hasChanged) {
           batch.putDocument(Documents.SURVEYED, found);
         }
-        answered(asked.length);
+        answered(isAllClear ? 0 : asked.size());
       });
       surveyedVersion = version;
       surveyed = found;
@@ -198,7 +236,12 @@ final class CatalogWatcher implements StoreListener {
   /** Has the writer do this once the stream has passed what the survey saw. */
   private void handOver(Runnable apply) {
     long start = System.nanoTime();
-    Threads.await(inbox.submit(source.mark(), apply));
+    isHandingOver = true;
+    try {
+      Threads.await(inbox.submit(source.mark(), apply));
+    } finally {
+      isHandingOver = false;
+    }
     if (System.nanoTime() - start > interval.toNanos()) {
       // A task of its own, so that the checkpoint which the survey has cleared comes first.
       Threads.await(inbox.submit(0, () -> isUnsure = true));

@@ -77,6 +77,11 @@ final class ChangeApplier {
     TransactionPart last = parts.getLast();
     if (last.end() != 0) {
       journal.reached(position);
+      parts.reversed().stream()
+          .map(TransactionPart::begin)
+          .filter(Objects::nonNull)
+          .findFirst()
+          .ifPresent(journal::endsWith);
     } else {
       appliedUpTo(Objects.requireNonNull(last.begin()), last.firstChange() + last.changes().size());
     }
@@ -154,6 +159,7 @@ final class ChangeApplier {
 
   private void appliedUpTo(StreamEvent.Begin transaction, long changes) {
     journal.reached(Objects.requireNonNull(startedAt.get(transaction.commitPosition())));
+    journal.endsWith(transaction);
     journal.applied(
         transaction.commitPosition(),
         Math.max(changes, journal.appliedChanges(transaction.commitPosition())));
@@ -183,6 +189,7 @@ final class ChangeApplier {
     // Values stay held for a row that is no longer selected, so that no row is fetched again and
     // again.
     boolean wasHeld = from != null && from.get(LargeValueNote.DEFINITION) != null;
+    table.table.holdsUnselectedValues |= completed.fetch() != null && gate.isStarving();
     SourceRow row = completed.row();
     boolean isSelected =
         switch (table) {
@@ -196,7 +203,7 @@ final class ChangeApplier {
     if (to != null && streamed != null) {
       largeValues.hold(
           to,
-          row != null && (wasHeld || isSelected)
+          row != null && (wasHeld || isSelected || table.table.holdsUnselectedValues)
               ? HeldValues.encode(table, row, streamed)
               : HeldValues.NONE,
           completed.fetch());

@@ -13,12 +13,14 @@ import java.util.Deque;
  * fetches do not delay earlier boundaries, so checkpoints keep coming while fetches never stop.
  */
 final class CheckpointGate {
+  private static final int STARVING_SETBACKS = 3;
+
   private record Candidate(Checkpoint checkpoint, long waitsFor) {}
 
   private final Deque<Candidate> candidates = new ArrayDeque<>();
   private Checkpoint published;
   private long aheadUntil;
-  private boolean hasDropped;
+  private int setbacks;
 
   CheckpointGate(Progress stored) {
     published = stored.checkpoint();
@@ -36,7 +38,9 @@ final class CheckpointGate {
 
   /** A row fetched before this position was indeed newer than every boundary offered since. */
   void rowWasAhead(long until) {
-    hasDropped |= candidates.removeIf(candidate -> candidate.waitsFor() >= until);
+    if (candidates.removeIf(candidate -> candidate.waitsFor() >= until)) {
+      setbacks++;
+    }
   }
 
   void offer(Checkpoint boundary) {
@@ -50,7 +54,7 @@ final class CheckpointGate {
   Checkpoint release(long position) {
     while (!candidates.isEmpty() && candidates.getFirst().waitsFor() <= position) {
       published = candidates.removeFirst().checkpoint();
-      hasDropped = false;
+      setbacks = 0;
     }
     return published;
   }
@@ -58,7 +62,12 @@ final class CheckpointGate {
   /** Whether a boundary has been dropped, and none since may be shown at this position. */
   boolean isSetBack(long position) {
     release(position);
-    return hasDropped;
+    return setbacks > 0;
+  }
+
+  /** Whether boundaries are being dropped one after the other, with none shown in between. */
+  boolean isStarving() {
+    return setbacks >= STARVING_SETBACKS;
   }
 
   /** Positions start afresh with a new slot. */

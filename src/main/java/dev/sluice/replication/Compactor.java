@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.groupingBy;
 import dev.sluice.replication.ChunkRewriter.Weighed;
 import dev.sluice.store.ChunkGoneException;
 import dev.sluice.store.ChunkHeader;
+import dev.sluice.store.DamagedChunkException;
 import dev.sluice.store.LogCleaner;
 import dev.sluice.store.LogStore;
 import dev.sluice.store.StoreKey;
@@ -12,6 +13,7 @@ import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
 import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.function.ToLongFunction;
 import java.util.stream.Gatherers;
@@ -31,10 +33,19 @@ final class Compactor {
   private final LogCleaner cleaner;
   private final int maxKeys;
   private final BiConsumer<List<Weighed>, Long> afterRewrite;
+  private final Consumer<DamagedChunkException> damaged;
 
-  /** Calls {@code afterRewrite} with each log that it has compacted whole, and the horizon. */
+  /**
+   * Calls {@code afterRewrite} with each log that it has compacted whole, and the horizon. It
+   * passes over a {@code damaged} one.
+   */
   Compactor(
-      LogStore log, LogCleaner cleaner, int maxKeys, BiConsumer<List<Weighed>, Long> afterRewrite) {
+      LogStore log,
+      LogCleaner cleaner,
+      int maxKeys,
+      BiConsumer<List<Weighed>, Long> afterRewrite,
+      Consumer<DamagedChunkException> damaged) {
+    this.damaged = damaged;
     this.log = log;
     this.cleaner = cleaner;
     this.maxKeys = maxKeys;
@@ -57,6 +68,8 @@ final class Compactor {
           compactLog(headers, horizon, evenIfNotDue);
         } catch (ChunkGoneException _) {
           // Another process is compacting it, or it has been retired.
+        } catch (DamagedChunkException e) {
+          damaged.accept(e);
         }
         Threads.sleep(Duration.ofNanos(System.nanoTime() - start));
       }

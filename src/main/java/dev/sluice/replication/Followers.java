@@ -70,12 +70,23 @@ final class Followers {
     }
     if (expected) {
       askedAbout.remove(shape.sourceId());
-    } else if ((!tables.isEmpty()
-            || registry.patterns().stream().anyMatch(pattern -> pattern.matches(shape.name())))
-        && !shape.equals(askedAbout.put(shape.sourceId(), shape))) {
-      catalog.askAbout(transaction);
+    } else if (!shape.equals(askedAbout.put(shape.sourceId(), shape))) {
+      askAbout(shape, tables, transaction);
     }
     return tables;
+  }
+
+  private void askAbout(TableShape shape, List<BoundTable> tables, StreamEvent.Begin transaction) {
+    // The survey may find the change undone, while rows of this shape remain.
+    tables.stream()
+        .filter(bound -> bound.table.stage == Stage.CURRENT)
+        .forEach(bound -> registry.demote(bound.table, Stage.SUPERSEDED));
+    if (!tables.isEmpty()
+        || registry.patterns().stream().anyMatch(pattern -> pattern.matches(shape.name()))) {
+      catalog.askAbout(transaction);
+    } else {
+      catalog.askIfPartition(transaction);
+    }
   }
 
   /** Whether the table has been altered or dropped since it had this shape, or may not be read. */

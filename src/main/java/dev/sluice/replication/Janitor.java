@@ -3,13 +3,16 @@ package dev.sluice.replication;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toSet;
 
+import dev.sluice.source.Problem;
 import dev.sluice.store.BehindHorizonException;
 import dev.sluice.store.Commit;
+import dev.sluice.store.DamagedChunkException;
 import dev.sluice.store.LogCleaner;
 import dev.sluice.store.LogStore;
 import dev.sluice.store.Progress;
 import dev.sluice.store.StoreKey;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -32,13 +35,26 @@ final class Janitor implements Runnable {
   private final LogStore log;
   private final LogCleaner cleaner;
   private final Compactor compactor;
+  private final HeldValueSweeper held;
   private final Monitor monitor;
   private final Duration retention;
+
+  /** By the family whose bucket is damaged, until that is deleted. */
+  private final Map<Integer, Problem> damage = new HashMap<>();
+
   private long compactedSequence;
 
-  Janitor(LogStore log, LogCleaner cleaner, Reviver reviver, Monitor monitor, Duration retention) {
+  Janitor(
+      LogStore log,
+      LogCleaner cleaner,
+      Reviver reviver,
+      HeldValueSweeper held,
+      Monitor monitor,
+      Duration retention) {
     this.compactor =
-        new Compactor(log, cleaner, OperationKey.MAX_HELD, reviver::reviveIfWorthwhile);
+        new Compactor(
+            log, cleaner, OperationKey.MAX_HELD, reviver::reviveIfWorthwhile, this::noteDamage);
+    this.held = held;
     this.log = log;
     this.cleaner = cleaner;
     this.monitor = monitor;
@@ -57,7 +73,7 @@ final class Janitor implements Runnable {
             cleanedUpTo = sampled;
           }
           sampled = log.progress();
-          monitor.report(SUBJECT, List.of());
+          monitor.report(SUBJECT, List.copyOf(damage.values()));
         } catch (BehindHorizonException _) {
           // A manual compaction has moved the horizon further.
           sampled = Progress.NONE;
@@ -128,7 +144,14 @@ final class Janitor implements Runnable {
     return more;
   }
 
+  private void noteDamage(DamagedChunkException cause) {
+    damage.putIfAbsent(
+        cause.owner(),
+        new Problem(true, cause.getMessage() + " To replace them, reprocess the sync config."));
+  }
+
   private void delete(Garbage garbage) {
+    garbage.owners().forEach(damage::remove);
     garbage.layouts().forEach(layout -> cleaner.deleteDocument(Documents.LAYOUTS + layout));
     garbage.owners().forEach(owner -> inSlices(() -> cleaner.deleteOwned(owner, SLICE)));
   }
@@ -142,6 +165,9 @@ final class Janitor implements Runnable {
     while (after.isPresent()) {
       after = cleaner.sweepRowStates(after.get(), retired, filled, SLICE);
       pause();
+    }
+    if (!retired.isEmpty()) {
+      held.sweep(table);
     }
   }
 

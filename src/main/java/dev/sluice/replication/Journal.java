@@ -1,8 +1,11 @@
 package dev.sluice.replication;
 
 import dev.sluice.source.ChangeStream;
+import dev.sluice.source.Source;
+import dev.sluice.source.StreamEvent;
 import dev.sluice.store.Batch;
 import dev.sluice.store.Checkpoint;
+import dev.sluice.store.LastTransaction;
 import dev.sluice.store.LogWriter;
 import dev.sluice.store.Progress;
 import java.util.concurrent.CompletableFuture;
@@ -34,6 +37,7 @@ final class Journal implements AutoCloseable {
   private long position;
   private long partialTransaction;
   private long partialChanges;
+  private LastTransaction last;
 
   Journal(
       LogWriter store,
@@ -54,11 +58,19 @@ final class Journal implements AutoCloseable {
     position = stored.position();
     partialTransaction = stored.partialTransaction();
     partialChanges = stored.partialChanges();
+    last = stored.lastTransaction();
   }
 
-  void confirmTo(ChangeStream stream) {
+  /** Opens the stream after what is stored. From then on, each commit is confirmed to it. */
+  ChangeStream resume(Source source, String slot) {
+    ChangeStream stream = ResumedStream.open(source, slot, position, last);
     confirm = stream::confirm;
-    stream.confirm(position);
+    return stream;
+  }
+
+  /** This transaction is the last that has been applied, wholly or in part. */
+  void endsWith(StreamEvent.Begin transaction) {
+    last = ResumedStream.stampOf(transaction);
   }
 
   long position() {
@@ -92,6 +104,7 @@ final class Journal implements AutoCloseable {
   /** Forgets the old slot's positions, and stores that. */
   void restartAt(long start) {
     applied(0, 0);
+    last = LastTransaction.NONE;
     gate.reset();
     position = start;
     commit();
@@ -148,7 +161,8 @@ final class Journal implements AutoCloseable {
             position,
             partialTransaction,
             partialChanges,
-            gate.aheadUntil());
+            gate.aheadUntil(),
+            last);
     handedOverAt = System.nanoTime();
     Deployment active = registry.active();
     return batch.build(

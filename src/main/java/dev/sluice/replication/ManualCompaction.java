@@ -19,7 +19,15 @@ public final class ManualCompaction {
 
     cleaner = log.cleaner();
     // Only the leader can append, so old rows stay where they are.
-    compactor = new Compactor(log, cleaner, OperationKey.MAX_HELD, (_, _) -> {});
+    compactor =
+        new Compactor(
+            log,
+            cleaner,
+            OperationKey.MAX_HELD,
+            (_, _) -> {},
+            e -> {
+              throw e;
+            });
     horizon = log.progress().checkpoint().op();
     cleaner.raiseHorizon(horizon);
   }

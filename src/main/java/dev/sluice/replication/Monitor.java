@@ -125,12 +125,12 @@ final class Monitor {
   }
 
   /** Replication has stopped, and will be tried again. Earlier problems are found again then. */
-  void failed(Throwable cause) {
+  void failed(String what, Throwable cause) {
     if (behindSince == null) {
       behindSince = Instant.now();
     }
     problems.keySet().retainAll(Set.of(FAILURE));
-    failed(FAILURE, "Replication stopped and will be tried again", cause);
+    failed(FAILURE, what, cause);
   }
 
   boolean isFailing() {

@@ -10,6 +10,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
@@ -67,6 +68,10 @@ final class Registry {
 
   List<TrackedTable> tables() {
     return List.copyOf(tables.values());
+  }
+
+  Optional<TrackedTable> table(int id) {
+    return Optional.ofNullable(tables.get(id));
   }
 
   /** Changes whenever tables or their definitions do. */

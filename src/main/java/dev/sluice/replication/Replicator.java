@@ -22,6 +22,10 @@ public final class Replicator implements AutoCloseable {
 
   private static final Duration CLOSE_WAIT = Duration.ofSeconds(2);
 
+  private static final String STOPPED = "Replication stopped and will be tried again";
+  private static final String STUCK =
+      "Replication keeps failing at the same change. To pass it and read all tables again, deploy or reprocess the sync config. The failure";
+
   private final Source source;
   private final LogStore log;
   private final Deployments deployments;
@@ -31,6 +35,7 @@ public final class Replicator implements AutoCloseable {
   private final Monitor monitor = new Monitor();
   private final Thread thread = Threads.named("writer").newThread(this::run);
   private final LeaderView leader = new LeaderView();
+  private final Impasse impasse;
   private BackOffExecution retries;
   private volatile boolean mayLead = true;
   private volatile int maxShapes;
@@ -55,6 +60,7 @@ public final class Replicator implements AutoCloseable {
     this.slot = slotName(slotPrefix, log.installationId());
     this.tuning = tuning;
     retries = backOff(tuning);
+    impasse = new Impasse(tuning.stall());
   }
 
   /** Before {@link #start}. Without it no shapes are made, and stored ones are dropped. */
@@ -96,12 +102,15 @@ public final class Replicator implements AutoCloseable {
 
     try {
       while (!closed) {
+        Optional<LogWriter> lease = Optional.empty();
         try {
-          leadIfFree();
+          lease = mayLead ? log.tryLead(tuning.lease()) : Optional.empty();
+          lease.ifPresentOrElse(this::lead, this::listen);
         } catch (RuntimeException | Error e) {
           if (closed) {
             return;
           }
+          impasse.failed(e, lease.isPresent());
           noteFailure(e);
           Threads.sleep(Duration.ofMillis(retries.nextBackOff()));
         }
@@ -113,7 +122,7 @@ public final class Replicator implements AutoCloseable {
 
   private void noteFailure(Throwable cause) {
     retries = monitor.isFailing() ? retries : backOff(tuning);
-    monitor.failed(cause);
+    monitor.failed(impasse.isReached() ? STUCK : STOPPED, cause);
   }
 
   private static BackOffExecution backOff(Tuning tuning) {
@@ -122,23 +131,22 @@ public final class Replicator implements AutoCloseable {
     return backOff.start();
   }
 
-  private void leadIfFree() {
-    Optional<LogWriter> lease = mayLead ? log.tryLead(tuning.lease()) : Optional.empty();
-    if (lease.isEmpty()) {
-      leader.hear(log.leaderReport());
-      monitor.standBy();
-      Threads.sleep(STANDBY_POLL);
-      return;
-    }
+  private void listen() {
+    leader.hear(log.leaderReport());
+    monitor.standBy();
+    Threads.sleep(STANDBY_POLL);
+  }
+
+  private void lead(LogWriter store) {
     monitor.enter(State.STARTING);
     var inbox = new Inbox(tuning);
-    try (LogWriter store = lease.get()) {
+    try (store) {
       leading = true;
       Thread renewer = Threads.start("lease", () -> keepLease(store, inbox));
       try (var writer =
           new Writer(
               source, log, store, deployments, inbox, monitor, observer, tuning, maxShapes)) {
-        writer.run(slot);
+        writer.run(slot, impasse.startsFrom(log.progress()));
       } catch (SourceException e) {
         // Other processes learn of the fault only through the lease, which is about to be given up.
         if (!closed) {

@@ -5,6 +5,8 @@ import dev.sluice.source.SourceRow;
 import dev.sluice.source.StreamEvent;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the change stream into the inbox, a transaction at a time where that fits a batch. */
@@ -14,13 +16,16 @@ final class StreamReader implements Runnable {
 
   private final ChangeStream stream;
   private final Inbox inbox;
+  private final Consumer<StreamEvent.Begin> redescribed;
   private final Tuning tuning;
   private StreamEvent.@Nullable Begin begin;
   private List<StreamEvent> changes = new ArrayList<>();
   private long earlierChanges;
   private long bytes;
 
-  StreamReader(ChangeStream stream, Inbox inbox, Tuning tuning) {
+  StreamReader(
+      ChangeStream stream, Inbox inbox, Consumer<StreamEvent.Begin> redescribed, Tuning tuning) {
+    this.redescribed = redescribed;
     this.stream = stream;
     this.inbox = inbox;
     this.tuning = tuning;
@@ -46,6 +51,7 @@ final class StreamReader implements Runnable {
       case StreamEvent.Commit(long position) -> endTransaction(position);
       case StreamEvent.Heartbeat(long position) -> endTransaction(position);
       case StreamEvent.RowChange change -> add(change, size(change));
+      case StreamEvent.Redescribed _ -> redescribed.accept(Objects.requireNonNull(begin));
       case StreamEvent.Truncate truncate -> add(truncate, 0);
     }
   }

@@ -69,6 +69,9 @@ final class TrackedTable {
   /** Where each unfinished share of the read goes on. */
   final List<String> cursors = new ArrayList<>();
 
+  /** Set once fetches have kept checkpoints back, so that no row is fetched that need not be. */
+  boolean holdsUnselectedValues;
+
   /** The read in progress in this process. */
   @Nullable Fill fill;
 

@@ -14,7 +14,6 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.Set;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -27,7 +26,7 @@ final class Writer implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Writer.class);
   private static final Duration IDLE_WAIT = Duration.ofMillis(500);
   private static final String UNTIL_READ =
-      "the tables that lost their place in the change stream have been read again";
+      "the tables that have changed or lost their place in the change stream have been read again";
   private static final String UNTIL_LEVEL =
       "the change stream has caught up with rows that were fetched for their large values."
           + " Tables with REPLICA IDENTITY FULL need no such fetch";
@@ -94,23 +93,32 @@ final class Writer implements AutoCloseable {
         new ChangeApplier(
             source, journal, batch, gate, followers, snapshots, retractor, events, shapes, tuning);
     var reviver = new Reviver(log, inbox, journal, batch, registry, tuning.batchBytes() / 8);
-    janitor = new Janitor(log, store.cleaner(), reviver, monitor, tuning.retention());
+    var held =
+        new HeldValueSweeper(
+            store.cleaner(), inbox, journal, batch, registry, followers, tuning.batchBytes() / 8);
+    janitor = new Janitor(log, store.cleaner(), reviver, held, monitor, tuning.retention());
   }
 
-  /** Ends only by an exception. */
-  void run(String slot) {
+  /**
+   * Ends only by an exception.
+   *
+   * @param isStuck whether earlier writers kept failing at the stored position
+   */
+  void run(String slot, boolean isStuck) {
     monitor.moved();
     startHelper("watchdog", new Watchdog(source, slot, inbox, journal, monitor, tuning));
     source.check();
     shapes.restore(log);
+    if (isStuck && catalog.hasNewerPlanThan(registry.running())) {
+      giveUpSlot("A new sync config is waiting behind a change that keeps failing.");
+    }
     ensureSlot(slot);
     finishRetractions();
     List<Runnable> subscriptions =
         List.of(log.subscribe(catalog), log.subscribe(writeCheckpoints), log.subscribe(shapes));
-    try (ChangeStream stream = source.stream(slot, journal.position())) {
-      journal.confirmTo(stream);
+    try (ChangeStream stream = journal.resume(source, slot)) {
       catalog.alsoWatch(registry.patterns());
-      startHelper("stream", new StreamReader(stream, inbox, tuning));
+      startHelper("stream", new StreamReader(stream, inbox, catalog::mayHaveChanged, tuning));
       startHelper("catalog", () -> catalog.watch(this::reconcile));
       startHelper("write-checkpoints", writeCheckpoints);
       startHelper("shape-requests", shapes::takeRequests);
@@ -122,6 +130,9 @@ final class Writer implements AutoCloseable {
       while (true) {
         step();
       }
+    } catch (ResumedStream.RewoundException e) {
+      giveUpSlot(String.valueOf(e.getMessage()));
+      throw e;
     } finally {
       subscriptions.forEach(Runnable::run);
     }
@@ -136,15 +147,10 @@ final class Writer implements AutoCloseable {
 
   private void ensureSlot(String slot) {
     if (journal.position() != 0) {
-      Optional<String> gap = source.findGap(slot, journal.position());
-      if (gap.isEmpty()) {
-        return;
-      }
-      LOG.error(
-          "{} Reading all tables again; clients keep the data they have until that is done.",
-          gap.get());
-      registry.tables().forEach(table -> registry.demote(table, Stage.BROKEN));
-      shapes.dropAll("the change stream has a gap");
+      source.findGap(slot, journal.position()).ifPresent(this::giveUpSlot);
+    }
+    if (journal.position() != 0) {
+      return;
     }
     // Creating the slot drops any other of its name. This commit fails if another process leads.
     journal.restartAt(0);
@@ -152,6 +158,14 @@ final class Writer implements AutoCloseable {
         "Creating replication slot {}. This waits for the source's open transactions to end.",
         slot);
     journal.restartAt(source.createSlot(slot));
+  }
+
+  private void giveUpSlot(String reason) {
+    LOG.error(
+        "{} Reading all tables again; clients keep the data they have until that is done.", reason);
+    registry.tables().forEach(table -> registry.demote(table, Stage.BROKEN));
+    shapes.dropAll("the change stream has a gap");
+    journal.restartAt(0);
   }
 
   private void step() {

@@ -50,7 +50,7 @@ public interface Source extends AutoCloseable {
 
   /**
    * Streams the transactions that commit after {@code position}, ending any other reader of the
-   * slot.
+   * slot. Position 0 stands for the last one confirmed.
    */
   ChangeStream stream(String slot, long position);
 

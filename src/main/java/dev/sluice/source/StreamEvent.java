@@ -31,5 +31,10 @@ public sealed interface StreamEvent {
   record RowChange(TableShape table, @Nullable SourceRow before, @Nullable SourceRow after)
       implements StreamEvent {}
 
+  /**
+   * The source has described a table anew, as it does after any DDL on it, but also after a vacuum.
+   */
+  record Redescribed() implements StreamEvent {}
+
   record Truncate(List<TableShape> tables) implements StreamEvent {}
 }

@@ -18,6 +18,8 @@ public record Progress(
     long position,
     long partialTransaction,
     long partialChanges,
-    long aheadUntil) {
-  public static final Progress NONE = new Progress(0, 0, Checkpoint.NONE, 0, 0, 0, 0);
+    long aheadUntil,
+    LastTransaction lastTransaction) {
+  public static final Progress NONE =
+      new Progress(0, 0, Checkpoint.NONE, 0, 0, 0, 0, LastTransaction.NONE);
 }

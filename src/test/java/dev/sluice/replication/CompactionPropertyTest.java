@@ -10,6 +10,7 @@ import dev.sluice.store.ChunkBuilder;
 import dev.sluice.store.ChunkHeader;
 import dev.sluice.store.ChunkReader;
 import dev.sluice.store.Commit;
+import dev.sluice.store.LastTransaction;
 import dev.sluice.store.LogWriter;
 import dev.sluice.store.OpKind;
 import dev.sluice.store.Progress;
@@ -98,7 +99,15 @@ class CompactionPropertyTest {
   void deviceAtAnyPositionEndsWithTheSameRowsAndChecksum(int seed) {
     var random = new Random(seed);
     int ids = 1 + random.nextInt(30);
-    var compactor = new Compactor(store, writer.cleaner(), 1 + random.nextInt(60), (_, _) -> {});
+    var compactor =
+        new Compactor(
+            store,
+            writer.cleaner(),
+            1 + random.nextInt(60),
+            (_, _) -> {},
+            e -> {
+              throw e;
+            });
     List<Device> devices = Stream.generate(Device::new).limit(12).toList();
     for (int round = 0; round < 12; round++) {
       long horizon = op;
@@ -178,7 +187,7 @@ class CompactionPropertyTest {
     sequence++;
     writer.commit(
         new Batch(
-            new Progress(sequence, op, checkpoint, 1, 0, 0, 0),
+            new Progress(sequence, op, checkpoint, 1, 0, 0, 0, LastTransaction.NONE),
             new Commit(sequence, op, checkpoint, List.of(), List.of()),
             List.of(chunk),
             List.of(),

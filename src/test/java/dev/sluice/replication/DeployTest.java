@@ -4,10 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.source.Problem;
 import dev.sluice.source.SourceException;
+import dev.sluice.store.Chunk;
 import dev.sluice.store.StoreKey;
 import dev.sluice.testing.Hooks;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicLong;
@@ -201,5 +203,29 @@ class DeployTest {
     rig.start();
     Rig.eventually(() -> assertThat(rig.store.documents(Documents.GARBAGE)).isEmpty());
     assertThat(rig.stored("row_states")).isEqualTo(2);
+  }
+
+  @Test
+  void damagedChunkIsReportedUntilAReprocessAndStopsNoOtherCleanUp() {
+    rig.retention = Duration.ofMillis(100);
+    rig.serve(NOTES);
+    Rig.eventually(() -> {
+      Chunk whole =
+          rig.store
+              .chunks(rig.store.headers(rig.view.buckets("ann", rig.checkpoint()), Long.MAX_VALUE))
+              .getFirst();
+      rig.store
+          .cleaner()
+          .replaceChunks(
+              List.of(whole.header()),
+              new Chunk(whole.header(), Arrays.copyOf(whole.body(), whole.body().length - 1)));
+    });
+    rig.app.execute("INSERT INTO notes VALUES (3, 'ann')");
+    Rig.eventually(() -> assertThat(rig.status().problems().toString()).contains("reprocess"));
+
+    rig.rebuild(Rig.config(NOTES));
+    assertThat(rig.rows("ann")).hasSize(2);
+    Rig.eventually(() -> assertThat(rig.store.documents(Documents.LAYOUTS)).hasSize(1));
+    Rig.eventually(() -> assertThat(rig.status().problems()).isEmpty());
   }
 }

@@ -164,4 +164,37 @@ class LargeValuesTest {
       assertThat(limited.rows("ann")).hasSize(2);
     }
   }
+
+  @Test
+  void valuesGoWithTheLastQueryThatNeedsThem() {
+    rig.retention = Duration.ofMillis(100);
+    rig.app.execute("INSERT INTO posts SELECT 3, 'bob', 'third', body FROM posts WHERE id = 1");
+    String titles = "SELECT id, title FROM posts AS titles";
+    String anns = "SELECT * FROM posts WHERE owner = 'ann'";
+    rig.serve(titles, anns, "SELECT * FROM posts WHERE owner = 'bob'");
+    assertThat(rig.stored("held_values")).isEqualTo(3);
+
+    rig.deploy(anns);
+    Rig.eventually(() -> assertThat(rig.stored("held_values")).isOne());
+    rig.app.execute("UPDATE posts SET title = 'new'");
+    rig.catchUp();
+    assertThat(rig.hooks.calls("fetch")).isZero();
+
+    rig.deploy(titles);
+    Rig.eventually(() -> assertThat(rig.stored("held_values")).isZero());
+    Rig.eventually(() -> assertThat(rig.stored("row_states")).isEqualTo(3));
+  }
+
+  @Test
+  void rowWithTooManyLargeCopiesIsReportedAndOthersGoOn() {
+    rig.app.execute("CREATE TABLE memos (id int PRIMARY KEY, readers jsonb, body text)");
+    rig.serve("SELECT id, body FROM memos WHERE auth.user_id() IN readers");
+    rig.app.execute(
+        """
+        INSERT INTO memos SELECT 1, jsonb_agg('u' || n), repeat('x', 1 << 20) FROM generate_series(1, 300) n;
+        INSERT INTO memos VALUES (2, '["u1"]', '')
+        """);
+    assertThat(rig.rows("u1")).hasSize(1);
+    assertThat(rig.status().problems()).anyMatch(problem -> problem.message().contains("256 MiB"));
+  }
 }

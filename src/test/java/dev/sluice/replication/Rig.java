@@ -9,6 +9,7 @@ import dev.sluice.plan.PlanCompiler;
 import dev.sluice.plan.PlanJson;
 import dev.sluice.plan.SyncPlan;
 import dev.sluice.source.Source;
+import dev.sluice.source.SourceException;
 import dev.sluice.source.TableShape;
 import dev.sluice.source.postgres.PostgresSource;
 import dev.sluice.store.Checkpoint;
@@ -222,7 +223,11 @@ final class Rig implements AutoCloseable {
 
   /** Waits for a checkpoint of the newest plan that holds every commit so far. */
   void catchUp() {
-    long position = source.mark();
+    // After a restart of the source, the pool may still hand out a dead connection.
+    long position =
+        SluiceProcess.eventually()
+            .ignoreExceptionsInstanceOf(SourceException.class)
+            .until(source::mark, _ -> true);
     eventually(() -> {
       assertThat(deployments.next()).as(() -> status().toString()).isEmpty();
       assertThat(checkpoint().position())

@@ -162,4 +162,12 @@ class SchemaChangeTest {
     }
     assertThat(rig.status().problems()).isEmpty();
   }
+
+  @Test
+  void columnThatCameAndWentBetweenTwoSurveysLeavesNoTrace() {
+    rig.serve(DRAFTS);
+    rig.app.execute(
+        "ALTER TABLE drafts ADD rank int; UPDATE drafts SET rank = 1; ALTER TABLE drafts DROP rank");
+    Rig.eventually(() -> assertThat(rig.rows("ann")).isEqualTo(rig.expected("drafts", DRAFTS)));
+  }
 }

@@ -94,6 +94,25 @@ class SilentChangeTest {
     }
   }
 
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "ALTER TABLE events ATTACH PARTITION late FOR VALUES FROM (10) TO (20); INSERT INTO events VALUES (2), (12)",
+        "ALTER TABLE notes ALTER title TYPE text USING upper(title); INSERT INTO notes VALUES (4)"
+      })
+  void transactionThatAlsoWritesIsNotShownInPart(String change) {
+    rig.app.execute(TABLES);
+    rig.serve("SELECT * FROM notes", "SELECT * FROM events");
+    rig.app.execute("INSERT INTO notes VALUES (3)");
+    rig.awaitSurvey();
+    List<String> before = rig.rows("ann");
+
+    rig.app.execute(change);
+    rig.awaitSurvey();
+
+    assertThat(rig.history("ann")).endsWith(before, rig.rows("ann"));
+  }
+
   private List<String> expected() {
     return rig
         .app

@@ -1,7 +1,9 @@
 package dev.sluice.replication;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.sluice.store.Batch;
 import dev.sluice.testing.Hooks;
 import java.time.Duration;
 import java.time.Instant;
@@ -87,22 +89,61 @@ class StallTest {
 
   @Test
   void fetchedRowsThatAreAlwaysAheadAreNamed() {
-    rig.app.execute("CREATE TABLE jobs (id serial PRIMARY KEY, owner text, body text)");
-    rig.deploy("SELECT * FROM notes", "SELECT * FROM jobs WHERE owner = auth.user_id()");
-    rig.catchUp();
-    Runnable addJob =
-        () ->
-            rig.app.execute(
-                "INSERT INTO jobs (body) VALUES (%s); UPDATE jobs SET owner = 'bob'"
-                    .formatted(Rig.largeText("'a'", 9000)));
-    rig.hooks.before("fetch", () -> rig.app.execute("DELETE FROM jobs"));
-    rig.hooks.after("fetch", addJob);
-    rig.hooks.before("commit", () -> Threads.sleep(Duration.ofMillis(100)));
-    addJob.run();
-    rig.app.execute("INSERT INTO notes VALUES (1)");
-
+    serveJobs(200);
+    keepFetchesAhead(() ->
+        rig.app.execute("UPDATE jobs SET owner = 'bob' WHERE id = (SELECT min(id) FROM jobs)"));
     awaitProblem(rig::status, "REPLICA IDENTITY FULL");
     rig.hooks.clear();
+    releaseAndRecover();
+  }
+
+  @Test
+  void rowsThatArriveWholeCannotStarveCheckpoints() {
+    serveJobs(0);
+    keepFetchesAhead(() ->
+        rig.app.execute(
+            "INSERT INTO jobs (body) VALUES (%s); UPDATE jobs SET owner = 'bob'"
+                .formatted(Rig.largeText("'a'", 9000))));
+    releaseAndRecover();
+  }
+
+  private void serveJobs(int count) {
+    rig.app.execute(
+        "CREATE TABLE jobs (id serial PRIMARY KEY, owner text, body text); INSERT INTO jobs (body) SELECT %s FROM generate_series(1, %d)"
+            .formatted(Rig.largeText("'a'", 9000), count));
+    rig.deploy("SELECT * FROM notes", "SELECT * FROM jobs WHERE owner = auth.user_id()");
+    rig.catchUp();
+  }
+
+  /**
+   * Each job is gone by the time it is fetched, and the next is taken before the stream says so.
+   */
+  private void keepFetchesAhead(Runnable takeJob) {
+    rig.hooks.before("fetch", () -> rig.app.execute("DELETE FROM jobs WHERE owner = 'bob'"));
+    rig.hooks.after("fetch", takeJob);
+    rig.hooks.before("commit", () -> Threads.sleep(Duration.ofMillis(100)));
+    takeJob.run();
+    rig.app.execute("INSERT INTO notes VALUES (1)");
+  }
+
+  @Test
+  void changeThatKeepsFailingIsPassedByADeploy() {
+    rig.hooks.watch(
+        "commit",
+        batch -> {
+          if (((Batch) batch)
+              .chunks().stream()
+                  .anyMatch(chunk -> new String(chunk.body(), UTF_8).contains("poison"))) {
+            Hooks.CRASH.run();
+          }
+        });
+    rig.app.execute("ALTER TABLE notes ADD body text");
+    rig.awaitSurvey();
+    rig.app.execute("INSERT INTO notes VALUES (1, 'poison')");
+    awaitProblem(rig::status, "deploy or reprocess");
+    assertThat(rig.hooks.calls("createSlot")).isOne();
+
+    rig.deploy("SELECT id FROM notes");
     releaseAndRecover();
   }
 

@@ -88,7 +88,15 @@ public final class TestBatch {
     long base = sequence << 40;
     var checkpoint = new Checkpoint(base + 1, base + 2, 3);
     var progress =
-        new Progress(sequence, base + 4, checkpoint, base + 5, base + 6, base + 7, base + 8);
+        new Progress(
+            sequence,
+            base + 4,
+            checkpoint,
+            base + 5,
+            base + 6,
+            base + 7,
+            base + 8,
+            new LastTransaction(base + 9, base + 10));
     var commit =
         new Commit(
             sequence,

@@ -9,6 +9,7 @@ import dev.sluice.store.Chunk;
 import dev.sluice.store.ChunkBuilder;
 import dev.sluice.store.ChunkHeader;
 import dev.sluice.store.Commit;
+import dev.sluice.store.LastTransaction;
 import dev.sluice.store.LogWriter;
 import dev.sluice.store.Progress;
 import dev.sluice.store.StoreKey;
@@ -151,7 +152,7 @@ class FeedTest {
       chunks.add(chunk.build(0));
     }
     var checkpoint = new Checkpoint(checkpointOp, 0, 1);
-    var progress = new Progress(++sequence, lastOp, checkpoint, 0, 0, 0, 0);
+    var progress = new Progress(++sequence, lastOp, checkpoint, 0, 0, 0, 0, LastTransaction.NONE);
     List<ChunkHeader> headers = chunks.stream().map(Chunk::header).toList();
     var commit = new Commit(sequence, lastOp, checkpoint, headers, List.of());
     var batch =

@@ -36,10 +36,24 @@ final class ContainerServer implements PostgresServer {
 
   @Override
   public void stopAndSetEpoch(int epoch) {
+    stopAndRun("gosu", USER, "pg_resetwal", "-e", Integer.toString(epoch), DATA);
+  }
+
+  @Override
+  public void stopAndBackUp() {
+    stopAndRun("sh", "-c", "cd " + DATA + " && rm -f .backup && tar cf .backup *");
+  }
+
+  @Override
+  public void stopAndRestore() {
+    stopAndRun("sh", "-c", "cd " + DATA + " && rm -rf ./* && tar xpf .backup");
+  }
+
+  private void stopAndRun(String... command) {
     container.getDockerClient().stopContainerCmd(container.getContainerId()).exec();
     try (var tool = new GenericContainer<>(container.getDockerImageName())) {
       tool.withVolumesFrom(container, BindMode.READ_WRITE)
-          .withCommand("gosu", USER, "pg_resetwal", "-e", Integer.toString(epoch), DATA)
+          .withCommand(command)
           .withStartupCheckStrategy(new OneShotStartupCheckStrategy())
           .start();
     }

@@ -1,5 +1,7 @@
 package dev.sluice.testing;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.sluice.dev.LocalCluster;
 import dev.sluice.dev.StoppedCluster;
 import java.io.IOException;
@@ -41,6 +43,28 @@ final class LocalServer implements PostgresServer {
   public void stopAndSetEpoch(int epoch) {
     stop();
     StoppedCluster.setTransactionEpoch(folder, epoch);
+  }
+
+  @Override
+  public void stopAndBackUp() {
+    stopAndCopy("data", "backup");
+  }
+
+  @Override
+  public void stopAndRestore() {
+    stopAndCopy("backup", "data");
+  }
+
+  private void stopAndCopy(String from, String to) {
+    stop();
+    FileSystemUtils.deleteRecursively(folder.resolve(to).toFile());
+    try {
+      // Postgres insists on its files' owner and permissions.
+      Process copy = new ProcessBuilder("cp", "-a", from, to).directory(folder.toFile()).start();
+      assertThat(copy.onExit().join().exitValue()).isZero();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   private void stop() {

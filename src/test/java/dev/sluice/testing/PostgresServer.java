@@ -14,6 +14,12 @@ interface PostgresServer extends AutoCloseable {
   /** Stops the server and sets the upper half of its transaction ids. */
   void stopAndSetEpoch(int epoch);
 
+  /** Stops the server and copies its files. */
+  void stopAndBackUp();
+
+  /** Stops the server and puts the last copy in place of its files. */
+  void stopAndRestore();
+
   @Override
   void close();
 }

@@ -87,6 +87,18 @@ public final class TestPostgres implements AutoCloseable {
     restart(settings);
   }
 
+  /** Restarts, and meanwhile copies the server's files, its replication slots included. */
+  public synchronized void backUp() {
+    server.stopAndBackUp();
+    restart(settings);
+  }
+
+  /** Restarts from the files of the last {@link #backUp}. */
+  public synchronized void restore() {
+    server.stopAndRestore();
+    restart(settings);
+  }
+
   JdbcClient admin() {
     return JdbcClient.create(dataSource("postgres"));
   }

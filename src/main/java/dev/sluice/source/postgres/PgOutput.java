@@ -42,10 +42,7 @@ final class PgOutput {
       case 'C' -> new StreamEvent.Commit(in.getLong(in.position() + 1 + Long.BYTES));
       case 'I', 'U', 'D' -> change(kind, in);
       case 'T' -> truncate(in);
-      case 'R' -> {
-        readRelation(in);
-        yield null;
-      }
+      case 'R' -> readRelation(in) ? new StreamEvent.Redescribed() : null;
       case 'M', 'O', 'Y' -> null;
       default -> throw unexpected("a message of kind " + kind);
     };
@@ -57,7 +54,8 @@ final class PgOutput {
     return new StreamEvent.Begin(Integer.toUnsignedLong(in.getInt()), commitPosition, committedAt);
   }
 
-  private void readRelation(ByteBuffer in) {
+  /** Returns whether the table had been described before. */
+  private boolean readRelation(ByteBuffer in) {
     int id = in.getInt();
     var name = new TableName(string(in), string(in));
     in.get(); // the kind of replica identity
@@ -72,7 +70,7 @@ final class PgOutput {
     List<String> identityColumns = identity.stream().mapToObj(i -> columns.get(i).name()).toList();
     var shape =
         new TableShape(Integer.toUnsignedLong(id), name, List.copyOf(columns), identityColumns);
-    relations.put(id, new Relation(shape, identity));
+    return relations.put(id, new Relation(shape, identity)) != null;
   }
 
   private StreamEvent change(byte kind, ByteBuffer in) {

@@ -8,6 +8,7 @@ import static com.mongodb.client.model.Filters.lt;
 import com.mongodb.client.model.Projections;
 import dev.sluice.store.Checkpoint;
 import dev.sluice.store.ChunkHeader;
+import dev.sluice.store.LastTransaction;
 import dev.sluice.store.Progress;
 import dev.sluice.store.RowState;
 import dev.sluice.store.StoreKey;
@@ -140,7 +141,9 @@ final class Records {
         .append("position", new BsonInt64(progress.position()))
         .append("partialTransaction", new BsonInt64(progress.partialTransaction()))
         .append("partialChanges", new BsonInt64(progress.partialChanges()))
-        .append("aheadUntil", new BsonInt64(progress.aheadUntil()));
+        .append("aheadUntil", new BsonInt64(progress.aheadUntil()))
+        .append("lastTransaction", new BsonInt64(progress.lastTransaction().commitPosition()))
+        .append("lastCommittedAt", new BsonInt64(progress.lastTransaction().committedAt()));
   }
 
   static Progress progress(BsonDocument record) {
@@ -154,7 +157,8 @@ final class Records {
         number(record, "position"),
         number(record, "partialTransaction"),
         number(record, "partialChanges"),
-        number(record, "aheadUntil"));
+        number(record, "aheadUntil"),
+        new LastTransaction(number(record, "lastTransaction"), number(record, "lastCommittedAt")));
   }
 
   static long number(BsonDocument record, String field) {

@@ -36,7 +36,8 @@ final class CommitStatement {
       WITH fence AS (
         UPDATE sluice.progress SET token = sluice.fence(token, ?), sequence = ?, last_op = ?,
           checkpoint_op = ?, checkpoint_position = ?, checkpoint_layout = ?, position = ?,
-          partial_transaction = ?, partial_changes = ?, ahead_until = ?
+          partial_transaction = ?, partial_changes = ?, ahead_until = ?,
+          last_transaction = ?, last_committed_at = ?
         WHERE id = 1 RETURNING 1),
       commit_record AS (INSERT INTO sluice.commits (sequence, body) VALUES (?, ?))
       """;
@@ -137,6 +138,8 @@ final class CommitStatement {
         progress.partialTransaction(),
         progress.partialChanges(),
         progress.aheadUntil(),
+        progress.lastTransaction().commitPosition(),
+        progress.lastTransaction().committedAt(),
         progress.sequence(),
         CommitCodec.encode(batch.commit()));
   }

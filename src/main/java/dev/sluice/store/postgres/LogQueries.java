@@ -8,6 +8,7 @@ import dev.sluice.store.Chunk;
 import dev.sluice.store.ChunkHeader;
 import dev.sluice.store.Commit;
 import dev.sluice.store.CommitCodec;
+import dev.sluice.store.LastTransaction;
 import dev.sluice.store.Progress;
 import dev.sluice.store.StoreKey;
 import dev.sluice.store.StoreSizes;
@@ -27,7 +28,7 @@ final class LogQueries {
   private static final String PROGRESS =
       """
       SELECT sequence, last_op, checkpoint_op, checkpoint_position, checkpoint_layout, position,
-        partial_transaction, partial_changes, ahead_until
+        partial_transaction, partial_changes, ahead_until, last_transaction, last_committed_at
       FROM sluice.progress WHERE id = ?
       """;
 
@@ -83,7 +84,8 @@ final class LogQueries {
                 row.getLong(6),
                 row.getLong(7),
                 row.getLong(8),
-                row.getLong(9)),
+                row.getLong(9),
+                new LastTransaction(row.getLong(10), row.getLong(11))),
         1);
   }
 

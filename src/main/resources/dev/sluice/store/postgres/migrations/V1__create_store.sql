@@ -27,9 +27,11 @@ CREATE TABLE progress (
   position bigint NOT NULL,
   partial_transaction bigint NOT NULL,
   partial_changes bigint NOT NULL,
-  ahead_until bigint NOT NULL
+  ahead_until bigint NOT NULL,
+  last_transaction bigint NOT NULL,
+  last_committed_at bigint NOT NULL
 );
-INSERT INTO progress VALUES (1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0);
+INSERT INTO progress VALUES (1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0);
 
 CREATE TABLE horizon (
   id int PRIMARY KEY CHECK (id = 1),

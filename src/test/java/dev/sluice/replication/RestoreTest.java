@@ -1,0 +1,89 @@
+package dev.sluice.replication;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.sluice.testing.Hooks;
+import dev.sluice.testing.TestPostgres;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** The source is put back to a copy of its files, which holds the slot too. */
+class RestoreTest {
+  private static final String ORDERS = "SELECT * FROM orders";
+
+  @AutoClose private static final TestPostgres SERVER = TestPostgres.startOwn(Map.of());
+  @AutoClose private final Rig rig = new Rig(SERVER);
+
+  @BeforeEach
+  void serve() {
+    rig.longestRetry = Duration.ofMillis(200);
+    rig.app.execute(
+        "CREATE TABLE orders (id int PRIMARY KEY, item text); INSERT INTO orders VALUES (1, 'tea')");
+    rig.serve(ORDERS);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void restoreIsNoticedEvenAfterTheSourceHasWrittenPastTheStoredPosition(boolean sameTable) {
+    rig.stop();
+    SERVER.backUp();
+    rig.start();
+    rig.app.execute("INSERT INTO orders VALUES (2, 'undone'); DELETE FROM orders WHERE id = 1");
+    List<String> before = rig.rows("ann");
+    rig.stop();
+
+    SERVER.restore();
+    if (sameTable) {
+      rig.app.execute("INSERT INTO orders VALUES (3, 'new')");
+    }
+    rig.app.execute("SELECT pg_switch_wal()");
+    rig.checkpoints.removeIf(old -> old.op() != rig.checkpoint().op());
+    rig.start();
+
+    assertThat(rig.history("ann")).containsExactly(before, rig.expected("orders", ORDERS));
+  }
+
+  @Test
+  void transactionStoredInPartAndThenUndoneIsNeverShown() {
+    List<String> before = rig.rows("ann");
+    rig.stop();
+    SERVER.backUp();
+    rig.app.execute("INSERT INTO orders SELECT n, 'undone' FROM generate_series(2, 100) n");
+    rig.hooks.before(
+        "commit",
+        () -> {
+          if (rig.store.progress().partialTransaction() != 0) {
+            Hooks.CRASH.run();
+          }
+        });
+    rig.start();
+    Rig.eventually(() -> assertThat(rig.store.progress().partialTransaction()).isPositive());
+    rig.stop();
+    rig.hooks.clear();
+
+    SERVER.restore();
+    rig.app.execute("SELECT pg_switch_wal()");
+    rig.start();
+
+    assertThat(rig.history("ann")).containsExactly(before);
+  }
+
+  /** A slot's position on disk is older than the one confirmed, as after a restore. */
+  @Test
+  void restartOfTheSourceReadsNothingAgain() {
+    rig.app.execute("INSERT INTO orders VALUES (2, 'jam')");
+    rig.catchUp();
+
+    SERVER.restart(Map.of());
+    rig.app.execute("INSERT INTO orders VALUES (3, 'oil')");
+
+    Rig.eventually(() -> assertThat(rig.view.operations("ann", rig.checkpoint())).hasSize(3));
+    assertThat(rig.tablesRead).containsExactly("orders");
+  }
+}
