@@ -98,8 +98,9 @@ class RecoveryTest {
     rig.app.execute("DELETE FROM orders");
     // Every commit is followed by a crash, before the slot hears of it.
     rig.hooks.after("commit", Hooks.CRASH);
+    long lastOp = rig.store.progress().lastOp();
     rig.start();
-    Rig.eventually(() -> assertThat(rig.view.operations("ann", rig.checkpoint())).hasSize(3));
+    Rig.eventually(() -> assertThat(rig.store.progress().lastOp()).isEqualTo(lastOp + 3));
     rig.hooks.clear();
 
     assertThat(rig.rows("ann")).isEmpty();

@@ -90,7 +90,7 @@ class CatalogTest {
         CREATE TABLE middle PARTITION OF root DEFAULT PARTITION BY RANGE (id);
         CREATE TABLE leaf PARTITION OF middle FOR VALUES FROM (0) TO (10);
         CREATE TABLE other.far PARTITION OF middle DEFAULT;
-        DROP PUBLICATION powersync; CREATE PUBLICATION powersync\s\
+        DROP PUBLICATION powersync; CREATE PUBLICATION powersync
         """
             + tables);
     for (boolean viaRoot : List.of(false, true)) {
