@@ -16,12 +16,15 @@ import dev.sluice.sql.Row;
 import dev.sluice.store.StoreKey;
 import java.util.ArrayList;
 import java.util.BitSet;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.function.IntConsumer;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.function.SingletonSupplier;
 
@@ -39,6 +42,8 @@ final class BoundTable extends FollowedTable {
   private record Route(Function<SourceRow, Row> decoder, PredicateIndex<Integer> index) {}
 
   private final Map<ValueFormat, Route> routes = new HashMap<>();
+  private final Map<Integer, Integer> positions = new HashMap<>();
+  private final List<Integer> fillingPositions = new ArrayList<>();
   private final Function<SourceRow, byte[]> identity;
   private final BitSet identityColumns = new BitSet();
   private final Source source;
@@ -63,6 +68,10 @@ final class BoundTable extends FollowedTable {
           routes.computeIfAbsent(
               chosen.format(), format -> new Route(lazyDecoder(format), new PredicateIndex<>()));
       route.index().add(projection.rowFilter(), definitions.size());
+      positions.put(definition.id(), definitions.size());
+      if (filling.contains(definition.id())) {
+        fillingPositions.add(definitions.size());
+      }
       definitions.add(
           new BoundDefinition(
               definition,
@@ -73,7 +82,7 @@ final class BoundTable extends FollowedTable {
               filling.contains(definition.id())));
       usedColumns.or(projection.usedColumns());
     }
-    this.isFilling = definitions.stream().anyMatch(BoundDefinition::filling);
+    this.isFilling = !fillingPositions.isEmpty();
     this.hasEvents = definitions.stream().anyMatch(BoundDefinition::isEvent);
     shape.identityColumns().forEach(name -> identityColumns.set(shape.columnNames().indexOf(name)));
   }
@@ -126,28 +135,49 @@ final class BoundTable extends FollowedTable {
   }
 
   /**
-   * Each definition's outputs, in order, for a row that {@link #canEvaluate} accepts or for none.
+   * The outputs of the definitions that select a row, by their positions in {@link #definitions}.
+   * The others are left out, so that a row costs the same however many there are.
+   *
+   * @param row one that {@link #canEvaluate} accepts, or none
    */
-  List<List<Output>> evaluate(@Nullable SourceRow row) {
+  SortedMap<Integer, List<Output>> evaluate(@Nullable SourceRow row) {
+    SortedMap<Integer, List<Output>> outputs = new TreeMap<>();
     if (row == null) {
-      return Collections.nCopies(definitions.size(), List.of());
+      return outputs;
     }
-    List<List<Output>> outputs =
-        new ArrayList<>(Collections.nCopies(definitions.size(), List.of()));
+    IntConsumer select =
+        i -> {
+          List<Output> found = evaluate(definitions.get(i), row);
+          if (!found.isEmpty()) {
+            outputs.put(i, found);
+          }
+        };
     if (row.hasOmitted()) {
       BitSet omitted = omitted(row);
-      for (int i = 0; i < outputs.size(); i++) {
-        if (!definitions.get(i).usedColumns().intersects(omitted)) {
-          outputs.set(i, evaluate(definitions.get(i), row));
-        }
-      }
+      IntStream.range(0, definitions.size())
+          .filter(i -> !definitions.get(i).usedColumns().intersects(omitted))
+          .forEach(select);
       return outputs;
     }
     for (Route route : routes.values()) {
-      route
-          .index()
-          .forEachCandidate(
-              route.decoder().apply(row), i -> outputs.set(i, evaluate(definitions.get(i), row)));
+      route.index().forEachCandidate(route.decoder().apply(row), select::accept);
+    }
+    return outputs;
+  }
+
+  /** Adds, with no outputs, the definitions that the row may have to leave or that are filling. */
+  SortedMap<Integer, List<Output>> withFormer(
+      RowRecord record, SortedMap<Integer, List<Output>> outputs) {
+    if (outputs.size() < definitions.size()) {
+      fillingPositions.forEach(i -> outputs.putIfAbsent(i, List.of()));
+      record
+          .definitions()
+          .forEach(id -> {
+            Integer position = positions.get(id);
+            if (position != null) {
+              outputs.putIfAbsent(position, List.of());
+            }
+          });
     }
     return outputs;
   }
@@ -160,15 +190,6 @@ final class BoundTable extends FollowedTable {
                 .allMatch(column ->
                     identityColumns.get(column) && row.length(column) != SourceRow.OMITTED);
     return row != null && isComplete ? evaluate(definition, row) : List.of();
-  }
-
-  static boolean selectsAny(List<List<Output>> outputs) {
-    for (List<Output> ofDefinition : outputs) {
-      if (!ofDefinition.isEmpty()) {
-        return true;
-      }
-    }
-    return false;
   }
 
   private List<Output> evaluate(BoundDefinition definition, SourceRow row) {

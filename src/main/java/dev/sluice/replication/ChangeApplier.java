@@ -14,6 +14,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.SortedMap;
 import org.jspecify.annotations.Nullable;
 
 /** Turns streamed transactions into operations, lookup entries and row state. */
@@ -215,16 +216,17 @@ final class ChangeApplier {
     if (edit.from() != null && edit.from() != edit.to()) {
       place(table, edit.from(), table.evaluate(null));
     }
-    List<List<Output>> outputs = table.evaluate(row);
+    SortedMap<Integer, List<Output>> outputs = table.evaluate(row);
     events.changed(table, edit, outputs, false);
+    boolean isSelected = !outputs.isEmpty();
     if (edit.to() != null) {
       place(table, edit.to(), outputs);
     }
-    return BoundTable.selectsAny(outputs);
+    return isSelected;
   }
 
-  private void place(BoundTable table, RowRecord record, List<List<Output>> outputs) {
-    placer.place(record, table.definitions, outputs, true);
+  private void place(BoundTable table, RowRecord record, SortedMap<Integer, List<Output>> outputs) {
+    placer.place(record, table.definitions, table.withFormer(record, outputs), true);
     batch.include(record);
     if (table.isFilling) {
       snapshots.touched(table.table, record.row);
@@ -233,7 +235,7 @@ final class ChangeApplier {
 
   private void count(BoundTable table, RowEdit edit) {
     boolean isScanned = table.isFilling && Snapshots.scanIncludes(table.table, edit.transaction());
-    List<List<Output>> after = table.evaluate(edit.change().after());
+    SortedMap<Integer, List<Output>> after = table.evaluate(edit.change().after());
     events.changed(table, edit, after, isScanned);
     // The old row goes first: a snapshot filter may have left it uncounted.
     count(table, edit.from(), table.evaluate(edit.change().before()), isScanned, -1);
@@ -243,17 +245,13 @@ final class ChangeApplier {
   private void count(
       BoundTable table,
       @Nullable RowRecord record,
-      List<List<Output>> outputs,
+      SortedMap<Integer, List<Output>> outputs,
       boolean isScanned,
       int delta) {
     if (record == null) {
       return;
     }
-    for (int i = 0; i < outputs.size(); i++) {
-      if (isScanned && table.definitions.get(i).filling()) {
-        outputs.set(i, List.of());
-      }
-    }
+    outputs.keySet().removeIf(i -> isScanned && table.definitions.get(i).filling());
     placer.count(record, table.definitions, outputs, delta);
     batch.include(record);
   }

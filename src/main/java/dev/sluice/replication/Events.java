@@ -5,6 +5,7 @@ import dev.sluice.plan.TableName;
 import dev.sluice.source.SourceRow;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.SortedMap;
 import org.jspecify.annotations.Nullable;
 
 /** Gathers the events of the open batch, so that handlers can read their state in one go. */
@@ -17,12 +18,15 @@ final class Events {
   }
 
   /** Raises the events of a snapshot row. */
-  void read(TableName table, List<BoundDefinition> definitions, List<List<Output>> outputs) {
-    for (int i = 0; i < definitions.size(); i++) {
+  void read(
+      TableName table,
+      List<BoundDefinition> definitions,
+      SortedMap<Integer, List<Output>> outputs) {
+    outputs.forEach((i, found) -> {
       if (definitions.get(i).isEvent()) {
-        raise(definitions.get(i), table, Event.Cause.SNAPSHOT, List.of(), outputs.get(i));
+        raise(definitions.get(i), table, Event.Cause.SNAPSHOT, List.of(), found);
       }
-    }
+    });
   }
 
   /**
@@ -31,7 +35,11 @@ final class Events {
    * @param outputs of the new row
    * @param skipFilling whether the table's read covers this change
    */
-  void changed(BoundTable table, RowEdit edit, List<List<Output>> outputs, boolean skipFilling) {
+  void changed(
+      BoundTable table,
+      RowEdit edit,
+      SortedMap<Integer, List<Output>> outputs,
+      boolean skipFilling) {
     if (!table.hasEvents) {
       return;
     }
@@ -40,7 +48,7 @@ final class Events {
         before == null
             ? Event.Cause.INSERT
             : edit.change().after() == null ? Event.Cause.DELETE : Event.Cause.UPDATE;
-    for (int i = 0; i < outputs.size(); i++) {
+    for (int i = 0; i < table.definitions.size(); i++) {
       BoundDefinition definition = table.definitions.get(i);
       if (definition.isEvent() && !(skipFilling && definition.filling())) {
         raise(
@@ -48,7 +56,7 @@ final class Events {
             table.table.name(),
             cause,
             table.evaluateOld(definition, before),
-            outputs.get(i));
+            outputs.getOrDefault(i, List.of()));
       }
     }
   }

@@ -8,18 +8,19 @@ import dev.sluice.source.SourceRow;
 import dev.sluice.source.Visibility;
 import dev.sluice.store.StoreKey;
 import java.util.List;
+import java.util.SortedMap;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** One attempt at reading a table for its filling definitions. */
 final class Fill {
   /** A row that some definition selects, evaluated by the thread that read it. */
-  record SelectedRow(StoreKey key, List<List<Output>> outputs, byte[] held)
+  record SelectedRow(StoreKey key, SortedMap<Integer, List<Output>> outputs, byte[] held)
       implements TableReader.Selected {
     @Override
     public long bytes() {
-      long bytes = held.length + (long) Long.BYTES * outputs.size();
-      for (List<Output> ofDefinition : outputs) {
+      long bytes = held.length;
+      for (List<Output> ofDefinition : outputs.values()) {
         for (Output output : ofDefinition) {
           bytes += output.data().length + OVERHEAD;
         }
@@ -58,10 +59,10 @@ final class Fill {
     return new TableReader.Purpose<>() {
       @Override
       public @Nullable SelectedRow select(SourceRow row) {
-        List<List<Output>> outputs = own.evaluate(row);
-        return BoundTable.selectsAny(outputs)
-            ? new SelectedRow(own.keyOf(row), outputs, HeldValues.encode(own, row, row))
-            : null;
+        SortedMap<Integer, List<Output>> outputs = own.evaluate(row);
+        return outputs.isEmpty()
+            ? null
+            : new SelectedRow(own.keyOf(row), outputs, HeldValues.encode(own, row, row));
       }
 
       @Override

@@ -1,8 +1,6 @@
 package dev.sluice.replication;
 
-import dev.sluice.plan.Output;
 import dev.sluice.store.StoreKey;
-import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -38,12 +36,7 @@ final class PieceApplier {
       Fill.SelectedRow row = rows.get(i);
       RowRecord record = records[i];
       if (record == null) {
-        place(
-            fill.table,
-            new RowRecord(row.key()),
-            fill.table.definitions,
-            row.outputs(),
-            row.held());
+        place(fill.table, new RowRecord(row.key()), row);
       } else if (keyless) {
         events.read(fill.table.table.name(), fill.table.definitions, row.outputs());
         placer.count(record, fill.table.definitions, row.outputs(), 1);
@@ -56,33 +49,20 @@ final class PieceApplier {
   }
 
   private void placeWhereUnknown(BoundTable table, RowRecord record, Fill.SelectedRow row) {
-    List<BoundDefinition> all = table.definitions;
-    List<BoundDefinition> definitions = new ArrayList<>();
-    List<List<Output>> outputs = new ArrayList<>();
-    for (int i = 0; i < all.size(); i++) {
-      if (record.get(all.get(i).id()) == null) {
-        definitions.add(all.get(i));
-        outputs.add(row.outputs().get(i));
-      }
-    }
-    if (BoundTable.selectsAny(outputs)) {
-      place(table, record, definitions, outputs, row.held());
+    row.outputs().keySet().removeIf(i -> record.get(table.definitions.get(i).id()) != null);
+    if (!row.outputs().isEmpty()) {
+      place(table, record, row);
     }
   }
 
-  private void place(
-      BoundTable table,
-      RowRecord record,
-      List<BoundDefinition> definitions,
-      List<List<Output>> outputs,
-      byte[] held) {
-    events.read(table.table.name(), definitions, outputs);
-    placer.place(record, definitions, outputs, false);
-    if (held.length == 0) {
+  private void place(BoundTable table, RowRecord record, Fill.SelectedRow row) {
+    events.read(table.table.name(), table.definitions, row.outputs());
+    placer.place(record, table.definitions, row.outputs(), false);
+    if (row.held().length == 0) {
       batch.includeNew(record);
     } else {
       // Another definition's read may have left a note already.
-      LargeValueNote.write(record, held, null, batch);
+      LargeValueNote.write(record, row.held(), null, batch);
       batch.include(record);
     }
   }

@@ -42,7 +42,8 @@ final class Retractor {
       Map<StoreKey, RowRecord> records = new LinkedHashMap<>();
       states.forEach(state -> records.computeIfAbsent(state.row(), RowRecord::new).load(state));
       for (RowRecord record : records.values()) {
-        placer.place(record, bound.definitions, bound.evaluate(null), false);
+        placer.place(
+            record, bound.definitions, bound.withFormer(record, bound.evaluate(null)), false);
         if (rowsAreGone) {
           LargeValueNote.write(record, HeldValues.NONE, null, batch);
         }

@@ -11,6 +11,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
 
 /** Moves a source row from the buckets and lookups it was in to those it is in now. */
 final class RowPlacer {
@@ -27,41 +29,40 @@ final class RowPlacer {
    * Places a row of a keyed table.
    *
    * @param definitions whole families
-   * @param outputs of each definition
+   * @param outputs by position in {@code definitions}. Those that it leaves out stay as they are.
    * @param tombstones whether to mark the row for filling definitions that place it nowhere
    */
   void place(
       RowRecord record,
       List<BoundDefinition> definitions,
-      List<List<Output>> outputs,
+      SortedMap<Integer, List<Output>> outputs,
       boolean tombstones) {
     // Hashed, because the key need not be among the columns that the client may see.
     long subkey = ByteBuffer.wrap(Sha256.of(record.row.bytes())).getLong();
     Set<ClientRow> settled = new HashSet<>(4);
-    List<List<Placement>> before = new ArrayList<>(definitions.size());
-    for (int i = 0; i < definitions.size(); i++) {
-      BoundDefinition definition = definitions.get(i);
-      byte[] entry = record.get(definition.id());
-      before.add(RowEntry.decode(entry).placements());
-      if (entry == null && outputs.get(i).isEmpty() && !definition.filling()) {
-        continue;
-      }
+    List<List<Placement>> before = new ArrayList<>(outputs.size());
+    for (var output : outputs.entrySet()) {
+      BoundDefinition definition = definitions.get(output.getKey());
+      List<Output> found = output.getValue();
+      before.add(RowEntry.decode(record.get(definition.id())).placements());
       List<Placement> now =
           switch (definition.definition().kind()) {
-            case BUCKET_DATA -> put(definition, outputs.get(i), subkey, settled);
-            case LOOKUP -> replaceLookups(definition, before.get(i), outputs.get(i));
+            case BUCKET_DATA -> put(definition, found, subkey, settled);
+            case LOOKUP -> replaceLookups(definition, before.getLast(), found);
             case EVENT -> List.of();
           };
       // A row that has raised an event is marked too, so that a resumed read does not raise it
       // again.
-      boolean marked = definition.filling() && (tombstones || !outputs.get(i).isEmpty());
+      boolean marked = definition.filling() && (tombstones || !found.isEmpty());
       byte[] nowhere = marked ? RowEntry.TOMBSTONE : null;
       record.set(definition.id(), now.isEmpty() ? nowhere : new RowEntry(1, now).encode());
     }
-    for (int i = 0; i < definitions.size(); i++) {
-      BoundDefinition definition = definitions.get(i);
+    int next = 0;
+    for (int position : outputs.keySet()) {
+      BoundDefinition definition = definitions.get(position);
+      List<Placement> former = before.get(next++);
       if (definition.definition().kind() == Definition.Kind.BUCKET_DATA) {
-        for (Placement place : before.get(i)) {
+        for (Placement place : former) {
           if (settled.add(new ClientRow(place, definition.projection().outputTable()))) {
             batch.remove(place, definition.type(), subkey);
           }
@@ -72,13 +73,15 @@ final class RowPlacer {
 
   /** Counts one more or one fewer copy of a keyless row, which is placed while it has any. */
   void count(
-      RowRecord record, List<BoundDefinition> definitions, List<List<Output>> outputs, int delta) {
-    List<BoundDefinition> crossing = new ArrayList<>();
-    List<List<Output>> crossingOutputs = new ArrayList<>();
+      RowRecord record,
+      List<BoundDefinition> definitions,
+      SortedMap<Integer, List<Output>> outputs,
+      int delta) {
+    SortedMap<Integer, List<Output>> crossing = new TreeMap<>();
     Map<Integer, Integer> copies = new HashMap<>();
-    for (int i = 0; i < definitions.size(); i++) {
-      BoundDefinition definition = definitions.get(i);
-      if (outputs.get(i).isEmpty() || definition.isEvent()) {
+    for (var output : outputs.entrySet()) {
+      BoundDefinition definition = definitions.get(output.getKey());
+      if (definition.isEvent()) {
         continue;
       }
       int before = RowEntry.decode(record.get(definition.id())).copies();
@@ -86,11 +89,10 @@ final class RowPlacer {
       int after = definition.filling() ? before + delta : Math.max(0, Math.max(0, before) + delta);
       copies.put(definition.id(), after);
       if ((before > 0) != (after > 0)) {
-        crossing.add(definition);
-        crossingOutputs.add(after > 0 ? outputs.get(i) : List.of());
+        crossing.put(output.getKey(), after > 0 ? output.getValue() : List.of());
       }
     }
-    place(record, crossing, crossingOutputs, false);
+    place(record, definitions, crossing, false);
     copies.forEach((id, count) ->
         record.set(
             id,

@@ -76,7 +76,12 @@ final class TableReader<R extends TableReader.Selected> {
       ChunkEnd end =
           source.readChunk(
               table, filter, next.equals(TrackedTable.START) ? null : next, this::accept);
+      boolean isLarge = bytes > maxBytes / 4;
       handOver(end);
+      if (isLarge) {
+        // A second large piece would only wait for the writer, and be copied by every collection.
+        Threads.await(previous);
+      }
       next = end.next();
     }
   }

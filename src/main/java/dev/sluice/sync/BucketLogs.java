@@ -32,7 +32,7 @@ final class BucketLogs {
 
   private record Entry(BucketLog log, CompletableFuture<?> loaded) {}
 
-  private final LogStore store;
+  private final SharedRead<StoreKey, Map<StoreKey, List<ChunkHeader>>> history;
   private final Cache<StoreKey, Entry> cache =
       Caffeine.newBuilder()
           .executor(Runnable::run)
@@ -42,7 +42,9 @@ final class BucketLogs {
   private long currentOp;
 
   BucketLogs(LogStore store) {
-    this.store = store;
+    history =
+        new SharedRead<>((buckets, upToOp) ->
+            store.headers(buckets, upToOp).stream().collect(groupingBy(ChunkHeader::bucket)));
   }
 
   /** Takes in all the chunks between the last checkpoint and this one. */
@@ -124,9 +126,9 @@ final class BucketLogs {
 
   private void readHistory(Map<StoreKey, Entry> entries, long upToOp) {
     if (!entries.isEmpty()) {
-      store.headers(entries.keySet(), upToOp).stream()
-          .collect(groupingBy(ChunkHeader::bucket))
-          .forEach((bucket, headers) -> requireNonNull(entries.get(bucket)).log().prepend(headers));
+      Map<StoreKey, List<ChunkHeader>> found = history.read(entries.keySet(), upToOp);
+      entries.forEach(
+          (bucket, entry) -> entry.log().prepend(found.getOrDefault(bucket, List.of())));
     }
   }
 

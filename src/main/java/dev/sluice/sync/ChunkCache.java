@@ -19,7 +19,12 @@ final class ChunkCache {
   private static final long MAX_BYTES = 48 << 20;
   private static final int ENTRY_OVERHEAD_BYTES = 250;
 
+  /** Larger reads gain little by going together. */
+  private static final int MAX_SHARED_BYTES = 32 << 10;
+
   private final LogStore store;
+  private final SharedRead<ChunkHeader, Map<ChunkHeader, Chunk>> shared =
+      new SharedRead<>((headers, _) -> read(headers));
   private final AsyncCache<ChunkHeader, Chunk> cache =
       Caffeine.newBuilder()
           .executor(Runnable::run)
@@ -37,11 +42,16 @@ final class ChunkCache {
 
   /** These chunks, with at most one read of the store. One that no longer exists is left out. */
   Map<ChunkHeader, Chunk> get(Collection<ChunkHeader> headers) {
-    return Futures.join(
-        cache.getAll(
-            headers,
-            missing ->
-                store.chunks(List.copyOf(missing)).stream()
-                    .collect(toMap(Chunk::header, chunk -> chunk))));
+    return Futures.join(cache.getAll(headers, missing -> fetch(List.copyOf(missing))));
+  }
+
+  private Map<ChunkHeader, Chunk> fetch(List<ChunkHeader> headers) {
+    return headers.stream().mapToLong(ChunkHeader::bytes).sum() > MAX_SHARED_BYTES
+        ? read(headers)
+        : SharedRead.only(headers, shared.read(headers, 0));
+  }
+
+  private Map<ChunkHeader, Chunk> read(Collection<ChunkHeader> headers) {
+    return store.chunks(headers).stream().collect(toMap(Chunk::header, chunk -> chunk));
   }
 }

@@ -15,7 +15,6 @@ import dev.sluice.store.RowState;
 import dev.sluice.store.StoreKey;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import org.springframework.jdbc.core.JdbcTemplate;
@@ -48,15 +47,18 @@ final class CommitStatement {
         INSERT INTO sluice.chunks (key, first_op, last_op, count, checksum, bytes, position, body)
         SELECT unnest(?), unnest(?), unnest(?), unnest(?), unnest(?), unnest(?), unnest(?), unnest(?))
       """;
+  // In key order, neighbouring inserts share index pages.
   private static final String ADD_STATES =
       """
       , added_states AS (
-        INSERT INTO sluice.row_states (key, definition, entry) SELECT unnest(?), unnest(?), unnest(?))
+        INSERT INTO sluice.row_states (key, definition, entry)
+        SELECT unnest(?), unnest(?), unnest(?) ORDER BY 1)
       """;
   private static final String CHANGE_STATES =
       """
       , changed_states AS (
-        INSERT INTO sluice.row_states (key, definition, entry) SELECT unnest(?), unnest(?), unnest(?)
+        INSERT INTO sluice.row_states (key, definition, entry)
+        SELECT unnest(?), unnest(?), unnest(?) ORDER BY 1
         ON CONFLICT (key, definition) DO UPDATE SET entry = excluded.entry)
       """;
   private static final String REMOVE_STATES =
@@ -101,8 +103,6 @@ final class CommitStatement {
       ", deleted_documents AS (DELETE FROM sluice.documents WHERE name = ANY (?))\n";
   private static final String NOTIFY =
       "SELECT pg_notify('" + Notifications.COMMITS + "', ?) IS NULL FROM fence";
-
-  private static final Comparator<RowState> KEY_ORDER = (a, b) -> a.row().compareTo(b.row());
 
   private final StringBuilder sql = new StringBuilder(2048);
   private final List<Object> parameters = new ArrayList<>();
@@ -161,14 +161,11 @@ final class CommitStatement {
 
   private void addStates(String clause, List<RowState> states) {
     if (!states.isEmpty()) {
-      // In key order, neighbouring inserts share index pages.
-      List<RowState> sorted = new ArrayList<>(states);
-      sorted.sort(KEY_ORDER);
       add(
           clause,
-          rowKeys(sorted),
-          ints(sorted, RowState::definition),
-          bytes(sorted, RowState::entry));
+          rowKeys(states),
+          ints(states, RowState::definition),
+          bytes(states, RowState::entry));
     }
   }
 
