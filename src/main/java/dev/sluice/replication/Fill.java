@@ -9,6 +9,7 @@ import dev.sluice.source.Visibility;
 import dev.sluice.store.StoreKey;
 import java.util.List;
 import java.util.SortedMap;
+import java.util.concurrent.Semaphore;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -44,6 +45,10 @@ final class Fill {
   /** What the scan of a keyless table sees, once it is open. For the writer only. */
   @Nullable Visibility scanned;
 
+  /** Where most rows are selected, one reader keeps two cores busy. More only fill the heap. */
+  private final Semaphore turns =
+      new Semaphore(Math.max(1, Runtime.getRuntime().availableProcessors() / 2), true);
+
   private volatile boolean cancelled;
 
   Fill(BoundTable table, ReadFilter filter, boolean isFirstAttempt) {
@@ -78,6 +83,20 @@ final class Fill {
       @Override
       public void count(long rows, @Nullable ChunkEnd end) {
         meter.count(rows, end);
+      }
+
+      @Override
+      public void inTurn(Runnable read) {
+        try {
+          turns.acquire();
+        } catch (InterruptedException e) {
+          throw Threads.interrupted(e);
+        }
+        try {
+          read.run();
+        } finally {
+          turns.release();
+        }
       }
     };
   }

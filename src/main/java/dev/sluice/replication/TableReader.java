@@ -8,6 +8,7 @@ import dev.sluice.source.TableScan;
 import dev.sluice.source.TableShape;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
@@ -48,6 +49,11 @@ final class TableReader<R extends TableReader.Selected> {
 
     /** Hears how many more rows the source has returned. */
     default void count(long rows, @Nullable ChunkEnd end) {}
+
+    /** Runs the read of a chunk that is likely to yield a large piece, perhaps after others. */
+    default void inTurn(Runnable read) {
+      read.run();
+    }
   }
 
   private final Source source;
@@ -60,6 +66,9 @@ final class TableReader<R extends TableReader.Selected> {
   private long bytes;
   private long rowsRead;
   private long bytesRead;
+  private long bytesHandedOver;
+  private boolean wasLarge;
+  private boolean isDone;
   private Future<?> previous = CompletableFuture.completedFuture(true);
 
   TableReader(Source source, Inbox inbox, Purpose<R> purpose, int maxBytes) {
@@ -70,20 +79,30 @@ final class TableReader<R extends TableReader.Selected> {
   }
 
   void readChunks(TableShape table, ReadFilter filter, String from) {
-    for (String next = from; next != null; ) {
-      throwIfCancelled();
-      cursor = next;
-      ChunkEnd end =
-          source.readChunk(
-              table, filter, next.equals(TrackedTable.START) ? null : next, this::accept);
-      boolean isLarge = bytes > maxBytes / 4;
-      handOver(end);
-      if (isLarge) {
-        // A second large piece would only wait for the writer, and be copied by every collection.
-        Threads.await(previous);
+    cursor = from;
+    while (!isDone) {
+      if (wasLarge) {
+        purpose.inTurn(() -> readChunk(table, filter));
+      } else {
+        readChunk(table, filter);
       }
-      next = end.next();
     }
+  }
+
+  private void readChunk(TableShape table, ReadFilter filter) {
+    throwIfCancelled();
+    ChunkEnd end =
+        source.readChunk(
+            table, filter, cursor.equals(TrackedTable.START) ? null : cursor, this::accept);
+    wasLarge = bytesHandedOver + bytes > maxBytes / 4;
+    handOver(end);
+    bytesHandedOver = 0;
+    if (wasLarge) {
+      // A second large piece would only wait for the writer, and be copied by every collection.
+      Threads.await(previous);
+    }
+    isDone = end.next() == null;
+    cursor = Objects.requireNonNullElse(end.next(), cursor);
   }
 
   void readWhole(TableScan scan) {
@@ -109,6 +128,7 @@ final class TableReader<R extends TableReader.Selected> {
   private void handOver(@Nullable ChunkEnd end) {
     var piece = new Piece<>(rows, cursor, end);
     rows = new ArrayList<>();
+    bytesHandedOver += bytes;
     bytes = 0;
     purpose.count(rowsRead, end);
     ReplicationMetrics.ROWS.increment((double) rowsRead);
@@ -117,7 +137,15 @@ final class TableReader<R extends TableReader.Selected> {
     bytesRead = 0;
     long position = source.mark();
     Threads.await(previous);
-    previous = inbox.submit(position, () -> purpose.apply(piece));
+    previous =
+        inbox.submit(
+            position,
+            () -> {
+              purpose.apply(piece);
+              // A list that has reached the old generation would keep its young rows alive, though
+              // dead itself.
+              piece.rows().clear();
+            });
   }
 
   private void throwIfCancelled() {

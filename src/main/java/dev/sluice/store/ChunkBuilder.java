@@ -66,6 +66,7 @@ public final class ChunkBuilder {
     return textBytes + operations.size() * ChunkFormat.TYPICAL_ENTRY_BYTES;
   }
 
+  /** Leaves the builder empty. */
   public Chunk build(long position) {
     return build(position, 0);
   }
@@ -76,7 +77,7 @@ public final class ChunkBuilder {
     }
     ChunkEncoder.Encoded encoded = ENCODERS.use(encoder -> encoder.encode(operations, textBytes));
     long firstOp = operations.getFirst().op();
-    return new Chunk(
+    var header =
         new ChunkHeader(
             bucket,
             firstOp,
@@ -85,8 +86,11 @@ public final class ChunkBuilder {
             encoded.checksum(),
             bytes(),
             position,
-            compactedAt),
-        encoded.body());
+            compactedAt);
+    // Left in an old list, the rows would outlive the next collections of the young generation.
+    operations.clear();
+    textBytes = 0;
+    return new Chunk(header, encoded.body());
   }
 
   private void add(Operation operation) {
