@@ -32,7 +32,6 @@ import org.slf4j.LoggerFactory;
 /** The right to write, timed by the database's clock. */
 final class Lease {
   static final String RECORD = "lease";
-  static final long NO_TOKEN = -1;
 
   /** Raised in the lease, then copied to the progress record for every commit to check. */
   static final String TOKEN = "token";
@@ -73,11 +72,7 @@ final class Lease {
             .withReadConcern(ReadConcern.LOCAL);
   }
 
-  /**
-   * Returns a new token, or empty if the lease is held. It can commit after {@link #fence}.
-   *
-   * @param ownToken a token that this process still uses, and so must not take over from
-   */
+  /** Returns a new token, or empty if the lease is held. It can commit after {@link #fence}. */
   Optional<Long> take(Duration duration, long ownToken) {
     Bson nextToken = Updates.set(TOKEN, new Document("$add", List.of("$" + TOKEN, 1L)));
     return Optional.ofNullable(

@@ -4,14 +4,12 @@ import dev.sluice.store.Chunk;
 import dev.sluice.store.ChunkHeader;
 import dev.sluice.store.Commit;
 import dev.sluice.store.LeaderReport;
+import dev.sluice.store.LeaderTerm;
+import dev.sluice.store.LeasedStore;
 import dev.sluice.store.LogCleaner;
-import dev.sluice.store.LogWriter;
 import dev.sluice.store.Progress;
 import dev.sluice.store.RequestQueue;
-import dev.sluice.store.Store;
 import dev.sluice.store.StoreKey;
-import dev.sluice.store.StoreListener;
-import dev.sluice.store.StoreListeners;
 import dev.sluice.store.StoreSizes;
 import dev.sluice.store.StoredPlan;
 import dev.sluice.store.WriteCheckpointRequests;
@@ -20,17 +18,14 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 import org.springframework.data.mongodb.core.MongoTemplate;
 
 /** The plan store and the log store, in a MongoDB database. */
-final class MongoStore implements Store {
+final class MongoStore extends LeasedStore {
   /** One for the change stream, one to renew the lease, and one for a commit to ask after it. */
   private static final int CONTROL_CONNECTIONS = 3;
 
-  private final String processId = UUID.randomUUID().toString();
-  private final StoreListeners listeners = new StoreListeners();
   private final Database reads;
   private final Database control;
   private final String installationId;
@@ -41,7 +36,6 @@ final class MongoStore implements Store {
   private final RequestQueue requests;
   private final Lease lease;
   private final Notifications notifications;
-  private @Nullable MongoWriter writer;
 
   MongoStore(Database reads, boolean migrate) {
     this.reads = reads;
@@ -55,6 +49,7 @@ final class MongoStore implements Store {
     control = reads.anotherPool("control", CONTROL_CONNECTIONS, Database.SHORT_TIMEOUT);
     lease = new Lease(control);
     notifications = new Notifications(control, processId, listeners);
+    notifications.start();
   }
 
   @Override
@@ -107,20 +102,14 @@ final class MongoStore implements Store {
   }
 
   @Override
-  public synchronized Optional<LogWriter> tryLead(Duration duration) {
-    long ownToken = writer != null && writer.isOpen() ? writer.token() : Lease.NO_TOKEN;
-    Optional<Long> token = lease.take(duration, ownToken);
-    if (token.isEmpty()) {
-      return Optional.empty();
-    }
-    closeWriter();
-    writer = new MongoWriter(reads, lease, token.get(), duration, processId, listeners);
-    if (!writer.begin()) {
-      return Optional.empty();
-    }
-    // The last commit of this process's previous term may have landed after it had given up.
-    listeners.committedElsewhere();
-    return Optional.of(writer);
+  protected Optional<Long> takeLease(Duration duration, long ownToken) {
+    return lease.take(duration, ownToken);
+  }
+
+  @Override
+  protected Optional<LeaderTerm> beginTerm(long token, Duration duration) {
+    var writer = new MongoWriter(reads, lease, token, duration, processId, listeners);
+    return writer.begin() ? Optional.of(writer) : Optional.empty();
   }
 
   @Override
@@ -149,23 +138,9 @@ final class MongoStore implements Store {
   }
 
   @Override
-  public Runnable subscribe(StoreListener listener) {
-    return listeners.add(listener);
-  }
-
-  @Override
-  public StoredPlan save(String content, String planJson) {
-    return announced(plans.save(content, planJson, null).orElseThrow());
-  }
-
-  @Override
-  public Optional<StoredPlan> saveRebuild(int latestVersion, String content, String planJson) {
-    return plans.save(content, planJson, latestVersion).map(this::announced);
-  }
-
-  private StoredPlan announced(StoredPlan saved) {
-    listeners.planSaved();
-    return saved;
+  protected Optional<StoredPlan> insertPlan(
+      String content, String planJson, @Nullable Integer rebuilt) {
+    return plans.save(content, planJson, rebuilt);
   }
 
   @Override
@@ -179,16 +154,9 @@ final class MongoStore implements Store {
   }
 
   @Override
-  public synchronized void close() {
-    closeWriter();
+  protected void disconnect() {
     notifications.close();
     control.close();
     reads.close();
-  }
-
-  private void closeWriter() {
-    if (writer != null) {
-      writer.close();
-    }
   }
 }

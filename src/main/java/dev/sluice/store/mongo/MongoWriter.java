@@ -9,8 +9,8 @@ import com.mongodb.bulk.BulkWriteError;
 import com.mongodb.client.ClientSession;
 import dev.sluice.store.Batch;
 import dev.sluice.store.FencedException;
+import dev.sluice.store.LeaderTerm;
 import dev.sluice.store.LogCleaner;
-import dev.sluice.store.LogWriter;
 import dev.sluice.store.RowState;
 import dev.sluice.store.StoreKey;
 import dev.sluice.store.StoreListener;
@@ -18,14 +18,13 @@ import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.bson.BsonDocument;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** One term as leader. It has connections of its own, so that clients' reads never delay it. */
-final class MongoWriter implements LogWriter {
+final class MongoWriter extends LeaderTerm {
   private static final Logger LOG = LoggerFactory.getLogger(MongoWriter.class);
 
   /** One each for committing, reading row state and cleaning. */
@@ -35,13 +34,10 @@ final class MongoWriter implements LogWriter {
 
   private final Database database;
   private final Lease lease;
-  private final long token;
   private final Duration leaseDuration;
   private final String processId;
-  private final StoreListener listener;
   private final RowStateQueries states;
   private final LogCleaner cleaner;
-  private final AtomicBoolean closed = new AtomicBoolean();
 
   /** All commits use this session, so that a successor knows which one to kill. */
   private final ClientSession session;
@@ -56,11 +52,10 @@ final class MongoWriter implements LogWriter {
       Duration leaseDuration,
       String processId,
       StoreListener listener) {
+    super(token, listener);
     this.lease = lease;
-    this.token = token;
     this.leaseDuration = leaseDuration;
     this.processId = processId;
-    this.listener = listener;
     database = reads.anotherPool("leader", CONNECTIONS, Database.LONG_TIMEOUT);
     states = new RowStateQueries(database);
     cleaner = new MongoCleaner(database);
@@ -73,7 +68,7 @@ final class MongoWriter implements LogWriter {
     boolean leading = false;
     try {
       // Fencing may have used up much of the lease.
-      leading = lease.fence(token, sessionId) && lease.renew(token, leaseDuration);
+      leading = lease.fence(token(), sessionId) && lease.renew(token(), leaseDuration);
       return leading;
     } finally {
       if (!leading) {
@@ -82,21 +77,13 @@ final class MongoWriter implements LogWriter {
     }
   }
 
-  long token() {
-    return token;
-  }
-
-  boolean isOpen() {
-    return !closed.get();
-  }
-
   @Override
   public boolean renew(String report) {
-    return isOpen() && lease.renew(token, leaseDuration, report);
+    return isOpen() && lease.renew(token(), leaseDuration, report);
   }
 
   @Override
-  public void commit(Batch batch) {
+  protected void write(Batch batch) {
     var attempts = new AtomicInteger();
     committing = true;
     try {
@@ -104,23 +91,19 @@ final class MongoWriter implements LogWriter {
           session,
           _ -> {
             // Trying again would take back the lock that a successor has just freed.
-            if (!isOpen() || (attempts.incrementAndGet() > 1 && lease.isTakenFrom(token))) {
+            if (!isOpen() || (attempts.incrementAndGet() > 1 && lease.isTakenFrom(token()))) {
               throw new IllegalStateException("This process no longer leads.");
             }
-            new CommitTransaction(database, session).write(batch, token, processId);
+            new CommitTransaction(database, session).write(batch, token(), processId);
             return true;
           });
-    } catch (RuntimeException e) {
-      // Perhaps only the answer was lost, and this process ignores its own notifications.
-      listener.committedElsewhere();
-      throw explained(e);
     } finally {
       committing = false;
     }
-    listener.committed(batch.commit(), batch.chunks());
   }
 
-  private RuntimeException explained(RuntimeException failure) {
+  @Override
+  protected RuntimeException explained(RuntimeException failure) {
     RuntimeException explained = failure;
     int code = failure instanceof MongoException mongo ? mongo.getCode() : 0;
     if (failure instanceof MongoBulkWriteException bulk && !bulk.getWriteErrors().isEmpty()) {
@@ -139,7 +122,7 @@ final class MongoWriter implements LogWriter {
                   + " storage.wiredTiger.engineConfig.cacheSizeGB.");
     }
     try {
-      return lease.isTakenFrom(token) ? new FencedException(explained) : explained;
+      return lease.isTakenFrom(token()) ? new FencedException(explained) : explained;
     } catch (RuntimeException unreachable) {
       explained.addSuppressed(unreachable);
       return explained;
@@ -167,23 +150,16 @@ final class MongoWriter implements LogWriter {
   }
 
   @Override
-  public void close() {
-    if (closed.compareAndSet(false, true)) {
-      // An interrupt is how the writer is told to stop, and would cut these steps short.
-      boolean interrupted = Thread.interrupted();
-      try (database) {
-        lease.release(token);
-        if (committing) {
-          lease.kill(sessionId);
-        } else {
-          session.close();
-        }
-      } catch (RuntimeException e) {
-        LOG.warn("Could not give up the lease, so it will run out: {}", e.getMessage());
+  protected void end() {
+    try (database) {
+      lease.release(token());
+      if (committing) {
+        lease.kill(sessionId);
+      } else {
+        session.close();
       }
-      if (interrupted) {
-        Thread.currentThread().interrupt();
-      }
+    } catch (RuntimeException e) {
+      LOG.warn("Could not give up the lease, so it will run out: {}", e.getMessage());
     }
   }
 }

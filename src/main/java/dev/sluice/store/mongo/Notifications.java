@@ -8,32 +8,24 @@ import static com.mongodb.client.model.Filters.or;
 import com.mongodb.client.MongoCursor;
 import com.mongodb.client.model.Aggregates;
 import com.mongodb.client.model.Projections;
+import dev.sluice.store.NotificationLoop;
 import dev.sluice.store.StoreListener;
-import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import org.bson.BsonDocument;
 import org.bson.conversions.Bson;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
-/** Follows other processes' writes by a change stream, and reopens it for as long as it is open. */
-final class Notifications implements AutoCloseable {
-  private static final Logger LOG = LoggerFactory.getLogger(Notifications.class);
-  private static final Duration RETRY_DELAY = Duration.ofMillis(500);
+/** Follows other processes' writes by a change stream. */
+final class Notifications extends NotificationLoop {
 
   private final Database database;
   private final List<Bson> pipeline;
-  private final StoreListener listener;
-  private final Thread thread;
-  private volatile boolean closed;
-  private boolean failing;
 
   Notifications(Database database, String processId, StoreListener listener) {
+    super(listener);
     this.database = database;
-    this.listener = listener;
     pipeline =
         List.of(
             Aggregates.match(
@@ -48,37 +40,18 @@ final class Notifications implements AutoCloseable {
                     and(eq("ns.coll", Table.REQUESTS.collection), ne("operationType", "delete")),
                     eq("ns.coll", Table.WRITE_CHECKPOINTS.collection))),
             Aggregates.project(Projections.include("ns", "documentKey", "clusterTime")));
-    // Interrupting a virtual thread ends its wait on a socket, which is how close() stops it.
-    thread = Thread.ofVirtual().name("store-listener").start(this::run);
   }
 
   private static Bson insertInto(Table table) {
     return and(eq("ns.coll", table.collection), eq("operationType", "insert"));
   }
 
-  private void run() {
-    while (!closed) {
-      try {
-        listen();
-      } catch (RuntimeException e) {
-        if (!closed && !failing) {
-          LOG.warn("Lost the storage database's notifications; reconnecting: {}", e.getMessage());
-        }
-        failing = true;
-      }
-      try {
-        Thread.sleep(RETRY_DELAY);
-      } catch (InterruptedException e) {
-        return;
-      }
-    }
-  }
-
   /**
    * The stream starts at a time that reads have reached. Started "now", it would pass over a write
    * that has yet to reach a majority, which the listeners' reads would miss as well.
    */
-  private void listen() {
+  @Override
+  protected void listen() {
     database.fixedRecord(Table.STATE, Records.HORIZON);
     try (MongoCursor<BsonDocument> events =
         database
@@ -87,12 +60,8 @@ final class Notifications implements AutoCloseable {
             .startAtOperationTime(database.seen())
             .withDocumentClass(BsonDocument.class)
             .cursor()) {
-      failing = false;
-      listener.committedElsewhere();
-      listener.planSaved();
-      listener.writeCheckpointRequested();
-      listener.requestQueued();
-      while (!closed && events.getServerCursor() != null) {
+      connected();
+      while (isOpen() && events.getServerCursor() != null) {
         Set<String> changed = new HashSet<>();
         do {
           note(events.tryNext(), changed);
@@ -128,11 +97,5 @@ final class Notifications implements AutoCloseable {
     if (changed.contains(Table.WRITE_CHECKPOINTS.collection)) {
       listener.writeCheckpointRequested();
     }
-  }
-
-  @Override
-  public void close() {
-    closed = true;
-    thread.interrupt();
   }
 }

@@ -8,6 +8,7 @@ import static org.springframework.data.mongodb.core.query.Criteria.where;
 import com.mongodb.MongoException;
 import com.mongodb.client.model.UpdateOptions;
 import com.mongodb.client.model.Updates;
+import dev.sluice.store.LeasedStore;
 import dev.sluice.store.Progress;
 import dev.sluice.store.StoreFormat;
 import dev.sluice.store.StoreUnavailableException;
@@ -81,7 +82,7 @@ final class Schema {
     var lease = new Lease(database);
     long token =
         lease
-            .take(DELETION_LEASE, Lease.NO_TOKEN)
+            .take(DELETION_LEASE, LeasedStore.NO_TOKEN)
             .orElseThrow(StoreUnavailableException::leaseIsHeld);
     try {
       database.run(session ->

@@ -70,11 +70,7 @@ final class Lease implements AutoCloseable {
     jdbc = new JdbcTemplate(pool);
   }
 
-  /**
-   * Returns a new fencing token, or empty if the lease is held.
-   *
-   * @param ownToken a token that this process still uses, and so must not take over from
-   */
+  /** Returns a new token, or empty if the lease is held. */
   Optional<Long> take(Duration duration, long ownToken) {
     for (int attempt = 0; attempt < 2; attempt++) {
       try {

@@ -5,14 +5,12 @@ import dev.sluice.store.Chunk;
 import dev.sluice.store.ChunkHeader;
 import dev.sluice.store.Commit;
 import dev.sluice.store.LeaderReport;
+import dev.sluice.store.LeaderTerm;
+import dev.sluice.store.LeasedStore;
 import dev.sluice.store.LogCleaner;
-import dev.sluice.store.LogWriter;
 import dev.sluice.store.Progress;
 import dev.sluice.store.RequestQueue;
-import dev.sluice.store.Store;
 import dev.sluice.store.StoreKey;
-import dev.sluice.store.StoreListener;
-import dev.sluice.store.StoreListeners;
 import dev.sluice.store.StoreSizes;
 import dev.sluice.store.StoreUnavailableException;
 import dev.sluice.store.StoredPlan;
@@ -22,18 +20,14 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.UUID;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.ds.PGSimpleDataSource;
 import org.springframework.jdbc.core.JdbcTemplate;
 
 /** The plan store and the log store, in a Postgres database. */
-public final class PostgresStore implements Store {
-  private static final long NO_TOKEN = -1;
+public final class PostgresStore extends LeasedStore {
 
-  private final String processId = UUID.randomUUID().toString();
-  private final StoreListeners listeners = new StoreListeners();
   private final Connections connections;
   private final HikariDataSource readPool;
   private final LogQueries log;
@@ -43,7 +37,6 @@ public final class PostgresStore implements Store {
   private final String installationId;
   private final Lease lease;
   private final Notifications notifications;
-  private @Nullable PostgresWriter writer;
 
   private PostgresStore(Connections connections, int maxPoolSize) {
     this.connections = connections;
@@ -62,6 +55,7 @@ public final class PostgresStore implements Store {
     }
     lease = new Lease(connections);
     notifications = new Notifications(connections, processId, listeners);
+    notifications.start();
   }
 
   /**
@@ -120,17 +114,14 @@ public final class PostgresStore implements Store {
   }
 
   @Override
-  public synchronized Optional<LogWriter> tryLead(Duration duration) {
-    long ownToken = writer != null && writer.isOpen() ? writer.token() : NO_TOKEN;
-    Optional<Long> token = lease.take(duration, ownToken);
-    if (token.isEmpty()) {
-      return Optional.empty();
-    }
-    closeWriter();
-    writer = new PostgresWriter(connections, lease, token.get(), duration, processId, listeners);
-    // The last commit of this process's previous term may have landed after it had given up.
-    listeners.committedElsewhere();
-    return Optional.of(writer);
+  protected Optional<Long> takeLease(Duration duration, long ownToken) {
+    return lease.take(duration, ownToken);
+  }
+
+  @Override
+  protected Optional<LeaderTerm> beginTerm(long token, Duration duration) {
+    return Optional.of(
+        new PostgresWriter(connections, lease, token, duration, processId, listeners));
   }
 
   @Override
@@ -159,23 +150,9 @@ public final class PostgresStore implements Store {
   }
 
   @Override
-  public Runnable subscribe(StoreListener listener) {
-    return listeners.add(listener);
-  }
-
-  @Override
-  public StoredPlan save(String content, String planJson) {
-    return announced(plans.save(content, planJson, null).orElseThrow());
-  }
-
-  @Override
-  public Optional<StoredPlan> saveRebuild(int latestVersion, String content, String planJson) {
-    return plans.save(content, planJson, latestVersion).map(this::announced);
-  }
-
-  private StoredPlan announced(StoredPlan saved) {
-    listeners.planSaved();
-    return saved;
+  protected Optional<StoredPlan> insertPlan(
+      String content, String planJson, @Nullable Integer rebuilt) {
+    return plans.save(content, planJson, rebuilt);
   }
 
   @Override
@@ -189,16 +166,9 @@ public final class PostgresStore implements Store {
   }
 
   @Override
-  public synchronized void close() {
-    closeWriter();
+  protected void disconnect() {
     notifications.close();
     lease.close();
     readPool.close();
-  }
-
-  private void closeWriter() {
-    if (writer != null) {
-      writer.close();
-    }
   }
 }

@@ -1,0 +1,56 @@
+package dev.sluice.store;
+
+import java.util.concurrent.atomic.AtomicBoolean;
+
+/** One term as leader: what a {@link LogWriter} does alike in every database. */
+public abstract class LeaderTerm implements LogWriter {
+  private final long token;
+  private final StoreListener listener;
+  private final AtomicBoolean closed = new AtomicBoolean();
+
+  protected LeaderTerm(long token, StoreListener listener) {
+    this.token = token;
+    this.listener = listener;
+  }
+
+  /** Stores the whole batch or none of it, unless the token has been fenced off. */
+  protected abstract void write(Batch batch);
+
+  /** What a failed {@link #write} throws: a {@link FencedException} if the lease was taken. */
+  protected abstract RuntimeException explained(RuntimeException failure);
+
+  /** Gives up the lease and the connections. Called once. */
+  protected abstract void end();
+
+  protected final long token() {
+    return token;
+  }
+
+  protected final boolean isOpen() {
+    return !closed.get();
+  }
+
+  @Override
+  public final void commit(Batch batch) {
+    try {
+      write(batch);
+    } catch (RuntimeException e) {
+      // Perhaps only the answer was lost, and this process ignores its own notifications.
+      listener.committedElsewhere();
+      throw explained(e);
+    }
+    listener.committed(batch.commit(), batch.chunks());
+  }
+
+  @Override
+  public final void close() {
+    if (closed.compareAndSet(false, true)) {
+      // An interrupt is how the writer is told to stop, and would cut these steps short.
+      boolean interrupted = Thread.interrupted();
+      end();
+      if (interrupted) {
+        Thread.currentThread().interrupt();
+      }
+    }
+  }
+}
