@@ -4,13 +4,14 @@ import dev.sluice.store.Chunk;
 import dev.sluice.store.ChunkBuilder;
 import dev.sluice.store.ChunkHeader;
 import dev.sluice.store.ChunkReader;
-import dev.sluice.store.LogCleaner;
+import dev.sluice.store.LogCleaner.Replacement;
 import dev.sluice.store.OpKind;
 import dev.sluice.store.StoreKey;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Collections;
 import java.util.List;
+import java.util.function.Consumer;
 
 /**
  * Rewrites a run of chunks: small ones are merged, a superseded operation becomes a MOVE, and a
@@ -31,7 +32,7 @@ final class ChunkRewriter {
   record Weighed(ChunkHeader header, long liveBytes, long deadBytes) {}
 
   private final ChunkRun run;
-  private final LogCleaner cleaner;
+  private final Consumer<Replacement> replace;
   private final StoreKey bucket;
   private final long compactedAt;
   private final List<Weighed> result = new ArrayList<>();
@@ -45,9 +46,9 @@ final class ChunkRewriter {
   private long clearOp;
   private int clearChecksum;
 
-  private ChunkRewriter(ChunkRun run, LogCleaner cleaner, long compactedAt) {
+  private ChunkRewriter(ChunkRun run, Consumer<Replacement> replace, long compactedAt) {
     this.run = run;
-    this.cleaner = cleaner;
+    this.replace = replace;
     this.compactedAt = compactedAt;
     bucket = run.headers().getFirst().bucket();
     builder = new ChunkBuilder(bucket);
@@ -55,13 +56,14 @@ final class ChunkRewriter {
   }
 
   /** Compacts a bucket's whole log up to the horizon. */
-  static List<Weighed> compact(ChunkRun log, LogCleaner cleaner, long horizon, int maxKeys) {
-    return new ChunkRewriter(log, cleaner, horizon).rewrite(SupersededOperations.in(log, maxKeys));
+  static List<Weighed> compact(
+      ChunkRun log, Consumer<Replacement> replace, long horizon, int maxKeys) {
+    return new ChunkRewriter(log, replace, horizon).rewrite(SupersededOperations.in(log, maxKeys));
   }
 
   /** Only merges, which needs no look at the rest of the log. */
-  static void merge(ChunkRun run, LogCleaner cleaner) {
-    new ChunkRewriter(run, cleaner, 0)
+  static void merge(ChunkRun run, Consumer<Replacement> replace) {
+    new ChunkRewriter(run, replace, 0)
         .rewrite(Collections.nCopies(run.headers().size(), new BitSet()));
   }
 
@@ -114,7 +116,7 @@ final class ChunkRewriter {
     ChunkHeader stored = replaced.getLast();
     if (isChanged || replaced.size() > 1) {
       Chunk chunk = builder.build(stored.position(), compactedAt);
-      cleaner.replaceChunks(replaced, chunk);
+      replace.accept(new Replacement(List.copyOf(replaced), chunk));
       stored = chunk.header();
     }
     replaced.clear();

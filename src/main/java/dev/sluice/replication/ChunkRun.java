@@ -37,6 +37,18 @@ final class ChunkRun {
     pageStarts.add(headers.size());
   }
 
+  /** Runs that are small enough to be read all at once. */
+  static List<ChunkRun> readTogether(LogStore log, List<List<ChunkHeader>> runs) {
+    Map<ChunkHeader, Chunk> all = fetch(log, runs.stream().flatMap(List::stream).toList());
+    List<ChunkRun> read = runs.stream().map(headers -> new ChunkRun(log, headers)).toList();
+    read.forEach(run -> run.page = all);
+    return read;
+  }
+
+  private static Map<ChunkHeader, Chunk> fetch(LogStore log, List<ChunkHeader> headers) {
+    return log.chunks(headers).stream().collect(toMap(Chunk::header, chunk -> chunk));
+  }
+
   List<ChunkHeader> headers() {
     return headers;
   }
@@ -52,7 +64,7 @@ final class ChunkRun {
       List<ChunkHeader> wanted =
           headers.subList(
               requireNonNull(pageStarts.floor(index)), requireNonNull(pageStarts.higher(index)));
-      page = log.chunks(wanted).stream().collect(toMap(Chunk::header, chunk -> chunk));
+      page = fetch(log, wanted);
     }
     Chunk chunk = page.get(header);
     if (chunk == null) {

@@ -7,9 +7,11 @@ import dev.sluice.store.ChunkGoneException;
 import dev.sluice.store.ChunkHeader;
 import dev.sluice.store.DamagedChunkException;
 import dev.sluice.store.LogCleaner;
+import dev.sluice.store.LogCleaner.Replacement;
 import dev.sluice.store.LogStore;
 import dev.sluice.store.StoreKey;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.function.BiConsumer;
@@ -28,6 +30,10 @@ final class Compactor {
 
   private static final int MAX_SMALL_CHUNKS = 32;
   private static final int BUCKETS_PER_READ = 100;
+
+  // A log within both limits becomes one chunk, and shares its read and its write with others.
+  private static final int SHORT_LOG_BYTES = 32 << 10;
+  private static final int SHORT_LOG_CHUNKS = 100;
 
   private final LogStore log;
   private final LogCleaner cleaner;
@@ -60,40 +66,88 @@ final class Compactor {
    */
   void compact(Collection<StoreKey> buckets, long horizon, boolean evenIfNotDue) {
     for (List<StoreKey> some :
-        buckets.stream().gather(Gatherers.windowFixed(BUCKETS_PER_READ)).toList()) {
-      for (List<ChunkHeader> headers :
-          log.headers(some, horizon).stream().collect(groupingBy(ChunkHeader::bucket)).values()) {
-        long start = System.nanoTime();
-        try {
-          compactLog(headers, horizon, evenIfNotDue);
-        } catch (ChunkGoneException _) {
-          // Another process is compacting it, or it has been retired.
-        } catch (DamagedChunkException e) {
-          damaged.accept(e);
+        buckets.stream().sorted().gather(Gatherers.windowFixed(BUCKETS_PER_READ)).toList()) {
+      List<List<ChunkHeader>> logs =
+          new ArrayList<>(
+              log.headers(some, horizon).stream()
+                  .collect(groupingBy(ChunkHeader::bucket))
+                  .values());
+      Predicate<List<ChunkHeader>> isShortAndDue =
+          headers -> isShort(headers) && isDue(headers, evenIfNotDue);
+      List<List<ChunkHeader>> shortLogs = logs.stream().filter(isShortAndDue).toList();
+      // After a failure, each is tried alone, so that one bad log keeps no other from its turn.
+      if (shortLogs.size() > 1 && attempt(() -> compactTogether(shortLogs, horizon))) {
+        logs.removeIf(isShortAndDue);
+      }
+      for (List<ChunkHeader> headers : logs) {
+        if (isDue(headers, evenIfNotDue)) {
+          attempt(() ->
+              afterRewrite.accept(
+                  ChunkRewriter.compact(
+                      new ChunkRun(log, headers), this::replace, horizon, maxKeys),
+                  horizon));
+        } else {
+          mergeSmallChunks(headers);
         }
-        Threads.sleep(Duration.ofNanos(System.nanoTime() - start));
       }
     }
   }
 
-  private void compactLog(List<ChunkHeader> headers, long horizon, boolean evenIfNotDue) {
+  /** Works, and then rests. Returns whether the work could be finished. */
+  private boolean attempt(Runnable work) {
+    long start = System.nanoTime();
+    boolean isFinished = false;
+    try {
+      work.run();
+      isFinished = true;
+    } catch (ChunkGoneException _) {
+      // Another process is compacting it, or it has been retired.
+    } catch (DamagedChunkException e) {
+      damaged.accept(e);
+    }
+    Threads.sleep(Duration.ofNanos(System.nanoTime() - start));
+    return isFinished;
+  }
+
+  private void compactTogether(List<List<ChunkHeader>> logs, long horizon) {
+    List<Replacement> replacements = new ArrayList<>();
+    List<List<Weighed>> compacted = new ArrayList<>();
+    for (ChunkRun run : ChunkRun.readTogether(log, logs)) {
+      compacted.add(ChunkRewriter.compact(run, replacements::add, horizon, maxKeys));
+    }
+    cleaner.replaceInBuckets(replacements);
+    compacted.forEach(chunks -> afterRewrite.accept(chunks, horizon));
+  }
+
+  private void replace(Replacement replacement) {
+    cleaner.replaceChunks(replacement.replaced(), replacement.chunk());
+  }
+
+  private static boolean isShort(List<ChunkHeader> headers) {
+    return headers.size() <= SHORT_LOG_CHUNKS
+        && sum(headers, ChunkHeader::bytes) <= SHORT_LOG_BYTES;
+  }
+
+  private static boolean isDue(List<ChunkHeader> headers, boolean evenIfNotGrown) {
+    // A shape's pages must not change, so its chunks are only ever merged.
+    if (StoredShape.isLog(headers.getFirst().bucket())) {
+      return false;
+    }
     List<ChunkHeader> added = trailing(headers, header -> header.compactedAt() == 0);
     boolean hasGrown =
         GROWTH * sum(added, ChunkHeader::count) >= sum(headers, ChunkHeader::count)
             || GROWTH * sum(added, ChunkHeader::bytes) >= sum(headers, ChunkHeader::bytes);
     // A bucket that was written, yet has nothing new, was being compacted when its leader stopped.
-    boolean isDue =
-        evenIfNotDue || added.isEmpty() || (hasGrown && sum(headers, ChunkHeader::count) > 1);
-    // A shape's pages must not change, so its chunks are only ever merged.
-    if (isDue && !StoredShape.isLog(headers.getFirst().bucket())) {
-      afterRewrite.accept(
-          ChunkRewriter.compact(new ChunkRun(log, headers), cleaner, horizon, maxKeys), horizon);
-      return;
-    }
+    return evenIfNotGrown || added.isEmpty() || (hasGrown && sum(headers, ChunkHeader::count) > 1);
+  }
+
+  private void mergeSmallChunks(List<ChunkHeader> headers) {
     List<ChunkHeader> small =
-        trailing(added, header -> header.bytes() < ChunkRewriter.MERGED_BYTES);
+        trailing(
+            headers,
+            header -> header.compactedAt() == 0 && header.bytes() < ChunkRewriter.MERGED_BYTES);
     if (small.size() > MAX_SMALL_CHUNKS) {
-      ChunkRewriter.merge(new ChunkRun(log, small), cleaner);
+      attempt(() -> ChunkRewriter.merge(new ChunkRun(log, small), this::replace));
     }
   }
 

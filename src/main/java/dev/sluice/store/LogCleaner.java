@@ -44,6 +44,16 @@ public interface LogCleaner {
    */
   void replaceChunks(List<ChunkHeader> replaced, Chunk chunk);
 
+  record Replacement(List<ChunkHeader> replaced, Chunk chunk) {}
+
+  /**
+   * As {@link #replaceChunks}, once in each of several buckets. After a failure, each replacement
+   * has been made wholly or not at all.
+   */
+  default void replaceInBuckets(List<Replacement> replacements) {
+    replacements.forEach(each -> replaceChunks(each.replaced(), each.chunk()));
+  }
+
   /** The next buckets that have chunks, in key order. */
   List<StoreKey> bucketsAfter(StoreKey after, int limit);
 }

@@ -11,12 +11,15 @@ import dev.sluice.store.ChunkHeader;
 import dev.sluice.store.ChunkReader;
 import dev.sluice.store.Commit;
 import dev.sluice.store.LastTransaction;
+import dev.sluice.store.LogCleaner;
+import dev.sluice.store.LogStore;
 import dev.sluice.store.LogWriter;
 import dev.sluice.store.OpKind;
 import dev.sluice.store.Progress;
 import dev.sluice.store.StoreKey;
 import dev.sluice.store.TestBatch;
 import dev.sluice.store.postgres.PostgresStore;
+import dev.sluice.testing.Hooks;
 import dev.sluice.testing.TestDatabase;
 import dev.sluice.testing.TestPostgres;
 import java.time.Duration;
@@ -142,6 +145,66 @@ class CompactionPropertyTest {
     List<ChunkHeader> headers = store.headers(List.of(BUCKET), op);
     assertThat(kinds(headers)).containsExactly(OpKind.CLEAR, OpKind.PUT);
     assertThat(headers).singleElement().extracting(ChunkHeader::checksum).isEqualTo(checksum);
+  }
+
+  @Test
+  void shortLogsShareOneReadAndOneWrite() {
+    List<StoreKey> buckets = bucketsWithAReplacedRow(20);
+    var hooks = new Hooks();
+    new Compactor(
+            hooks.wrap(LogStore.class, store),
+            hooks.wrap(LogCleaner.class, writer.cleaner()),
+            60,
+            (_, _) -> {},
+            e -> {
+              throw e;
+            })
+        .compact(buckets, op, false);
+
+    assertEachIsOneClearAndOneRow(buckets);
+    assertThat(Stream.of("chunks", "replaceInBuckets", "replaceChunks").map(hooks::calls))
+        .containsExactly(1, 1, 0);
+  }
+
+  @Test
+  void shortLogThatAnotherProcessCompactsMeanwhileHoldsUpNoOther() {
+    List<StoreKey> buckets = bucketsWithAReplacedRow(3);
+    var hooks = new Hooks();
+    hooks.before(
+        "replaceInBuckets", () -> new ManualCompaction(store).compact(buckets.subList(1, 2)));
+    new Compactor(
+            store,
+            hooks.wrap(LogCleaner.class, writer.cleaner()),
+            60,
+            (_, _) -> {},
+            e -> {
+              throw e;
+            })
+        .compact(buckets, op, false);
+
+    assertEachIsOneClearAndOneRow(buckets);
+  }
+
+  private List<StoreKey> bucketsWithAReplacedRow(int count) {
+    List<StoreKey> buckets =
+        IntStream.range(0, count).mapToObj(i -> TestBatch.key(1, "bucket" + i)).toList();
+    for (String data : List.of("old", "new")) {
+      for (StoreKey bucket : buckets) {
+        var chunk = new ChunkBuilder(bucket);
+        chunk.put(++op, utf8("t"), utf8("1"), 1, utf8(data));
+        commit(chunk);
+      }
+    }
+    return buckets;
+  }
+
+  private void assertEachIsOneClearAndOneRow(List<StoreKey> buckets) {
+    assertThat(buckets)
+        .allSatisfy(bucket ->
+            assertThat(kinds(store.headers(List.of(bucket), op)))
+                .containsExactly(OpKind.CLEAR, OpKind.PUT));
+    assertThat(store.headers(buckets, op).stream().mapToInt(ChunkHeader::checksum).sum())
+        .isEqualTo(checksum);
   }
 
   private List<OpKind> kinds(List<ChunkHeader> headers) {

@@ -1,5 +1,7 @@
 package dev.sluice.store.postgres;
 
+import static java.util.stream.Collectors.toSet;
+
 import dev.sluice.store.Chunk;
 import dev.sluice.store.ChunkGoneException;
 import dev.sluice.store.ChunkHeader;
@@ -49,11 +51,19 @@ final class PostgresCleaner implements LogCleaner {
           .formatted(RowStateQueries.NEXT_ROWS);
 
   private static final String DELETE_CHUNKS =
-      "DELETE FROM sluice.chunks WHERE key = ? AND last_op BETWEEN ? AND ? RETURNING "
-          + ChunkColumns.HEADER;
-  private static final String INSERT_CHUNK =
       """
-      INSERT INTO sluice.chunks (%s, body) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)
+      DELETE FROM sluice.chunks WHERE ctid = ANY (ARRAY(
+        SELECT found.ctid
+        FROM (SELECT unnest(?) AS key, unnest(?) AS first_op, unnest(?) AS last_op) named,
+        LATERAL (SELECT ctid FROM sluice.chunks c
+          WHERE c.key = named.key AND c.last_op BETWEEN named.first_op AND named.last_op OFFSET 0) found))
+      RETURNING %s
+      """
+          .formatted(ChunkColumns.HEADER);
+  private static final String INSERT_CHUNKS =
+      """
+      INSERT INTO sluice.chunks (%s, body)
+      SELECT unnest(?), unnest(?), unnest(?), unnest(?), unnest(?), unnest(?), unnest(?), unnest(?), unnest(?)
       RETURNING pg_notify('%s', encode(key, 'hex')) IS NULL
       """
           .formatted(ChunkColumns.HEADER, Notifications.COMPACTIONS);
@@ -133,31 +143,38 @@ final class PostgresCleaner implements LogCleaner {
 
   @Override
   public void replaceChunks(List<ChunkHeader> replaced, Chunk chunk) {
-    ChunkHeader header = chunk.header();
-    StoreKey bucket = header.bucket();
+    replaceInBuckets(List.of(new Replacement(replaced, chunk)));
+  }
+
+  @Override
+  public void replaceInBuckets(List<Replacement> replacements) {
+    List<ChunkHeader> added = replacements.stream().map(each -> each.chunk().header()).toList();
+    List<StoreKey> buckets = added.stream().map(ChunkHeader::bucket).toList();
+    Set<ChunkHeader> replaced =
+        replacements.stream().flatMap(each -> each.replaced().stream()).collect(toSet());
     transactions.executeWithoutResult(_ -> {
       List<ChunkHeader> deleted =
           jdbc.query(
               DELETE_CHUNKS,
-              (row, _) -> ChunkColumns.header(bucket, row),
-              bucket.bytes(),
-              replaced.getFirst().firstOp(),
-              header.lastOp());
-      if (!new HashSet<>(deleted).equals(new HashSet<>(replaced))) {
-        throw new ChunkGoneException(List.of(bucket));
+              (row, _) -> ChunkColumns.header(new StoreKey(row.getBytes(1)), row),
+              Columns.keys(buckets),
+              Columns.longs(replacements, each -> each.replaced().getFirst().firstOp()),
+              Columns.longs(added, ChunkHeader::lastOp));
+      if (!new HashSet<>(deleted).equals(replaced)) {
+        throw new ChunkGoneException(buckets);
       }
       jdbc.query(
-          INSERT_CHUNK,
+          INSERT_CHUNKS,
           _ -> {},
-          bucket.bytes(),
-          header.firstOp(),
-          header.lastOp(),
-          header.count(),
-          header.checksum(),
-          header.bytes(),
-          header.position(),
-          header.compactedAt(),
-          chunk.body());
+          Columns.keys(buckets),
+          Columns.longs(added, ChunkHeader::firstOp),
+          Columns.longs(added, ChunkHeader::lastOp),
+          Columns.ints(added, ChunkHeader::count),
+          Columns.ints(added, ChunkHeader::checksum),
+          Columns.ints(added, ChunkHeader::bytes),
+          Columns.longs(added, ChunkHeader::position),
+          Columns.longs(added, ChunkHeader::compactedAt),
+          Columns.bytes(replacements, each -> each.chunk().body()));
     });
   }
 
