@@ -5,10 +5,7 @@ import static dev.sluice.plan.Check.codes;
 
 import dev.sluice.sql.EvaluationException;
 import dev.sluice.sql.Expr;
-import dev.sluice.sql.Json;
 import dev.sluice.sql.Row;
-import dev.sluice.sql.Scope;
-import dev.sluice.sql.Value;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -21,12 +18,12 @@ public record RowTrace(List<Check> checks, List<Output> outputs) {
   public static RowTrace of(
       RowProjection projection, TableName table, List<String> columns, Row row) {
     var binder = new ColumnBinder(projection.table(), table, columns, 0);
-    var scope = new Columns(row);
+
     var filter =
         new FilterTrace(
             projection.selection(),
-            expr -> binder.bind(expr).evaluate(scope),
-            expr -> binder.bind(expr).holds(scope));
+            expr -> binder.bind(expr).evaluate(row),
+            expr -> binder.bind(expr).holds(row));
     List<Check> checks = new ArrayList<>();
     try {
       checks.addAll(filter.checks());
@@ -51,18 +48,6 @@ public record RowTrace(List<Check> checks, List<Output> outputs) {
       checks.add(
           Check.of(false, "The row is left out, because a value is malformed: " + e.getMessage()));
       return new RowTrace(checks, List.of());
-    }
-  }
-
-  private record Columns(Row row) implements Scope {
-    @Override
-    public Value slot(int index) {
-      return row.get(index);
-    }
-
-    @Override
-    public Json document(Expr.RequestData data) {
-      throw new IllegalStateException("A row projection reads request data");
     }
   }
 }

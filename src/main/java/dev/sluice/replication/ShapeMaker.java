@@ -87,16 +87,31 @@ final class ShapeMaker implements AutoCloseable {
       return;
     }
     List<Shape> made = new CopyOnWriteArrayList<>();
+
     try {
       ShapeSchema schema = ShapeSchema.read(source, group.getFirst().table());
+      if (hasUnstreamedWriters(schema)) {
+        // Those who want the shapes keep asking.
+        LOG.info(
+            "Shapes of table {} wait for a transaction that wrote to it before it was published.",
+            schema.table().name());
+        return;
+      }
       if (schema.key().isEmpty()) {
         // This waits for any lock on the table, which the writer should not have to do.
         source.split(schema.table(), 1);
       }
       // Earlier changes may have other columns. The mark also outlasts any commit that an earlier
       // process streamed before a synchronous standby let it be seen.
+
       var started = new CompletableFuture<Optional<Started>>();
-      Threads.await(inbox.submit(source.mark(), () -> start(schema, group, made, started)));
+      try {
+        Threads.await(inbox.submit(source.mark(), () -> start(schema, group, made, started)));
+      } catch (CancellationException e) {
+        // The writer may yet open a scan that nobody is left to read.
+        var _ = started.thenAccept(unread -> unread.map(Started::scan).ifPresent(TableScan::close));
+        throw e;
+      }
       Threads.await(started).ifPresent(this::read);
     } catch (ShapeException e) {
       refuse(group, made, e);
@@ -104,12 +119,7 @@ final class ShapeMaker implements AutoCloseable {
       retry(made, List.of(group));
     } catch (SourceException e) {
       if (!e.isAboutTheStatement()) {
-        LOG.warn(
-            "Could not read table {} for a shape: {}", group.getFirst().table(), e.getMessage());
-        refuse(
-            group,
-            made,
-            new ShapeException(null, "The snapshot failed. The service's log has the cause."));
+        fail(group, made, e);
       } else if (group.size() == 1) {
         refuse(group, made, new ShapeException("where", String.valueOf(e.getMessage())));
       } else {
@@ -119,7 +129,27 @@ final class ShapeMaker implements AutoCloseable {
             List.of(
                 group.subList(0, group.size() / 2), group.subList(group.size() / 2, group.size())));
       }
+    } catch (CancellationException e) {
+      throw e;
+    } catch (RuntimeException e) {
+      // A client that asks again and again must not stop replication each time.
+      fail(group, made, e);
     }
+  }
+
+  /** A table that already has shapes has been through this check. */
+  private boolean hasUnstreamedWriters(ShapeSchema schema) {
+    return context.registry().tables.versionsOf(schema.table()).stream()
+            .noneMatch(known -> known.schema.differenceTo(schema) == ShapeSchema.Difference.NONE)
+        && source.hasUnstreamedWriters(schema.table());
+  }
+
+  private void fail(List<ShapeDefinition> group, List<Shape> made, RuntimeException cause) {
+    LOG.warn("Could not read table {} for a shape: {}", group.getFirst().table(), cause.toString());
+    refuse(
+        group,
+        made,
+        new ShapeException(null, "The snapshot failed. The service's log has the cause."));
   }
 
   /** For the writer. */

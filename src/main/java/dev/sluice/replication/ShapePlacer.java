@@ -1,15 +1,8 @@
 package dev.sluice.replication;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.sluice.source.QueryState;
 import dev.sluice.source.SourceRow;
-import java.util.Arrays;
-import java.util.BitSet;
-import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Objects;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Turns a streamed change, or a row that was read, into shapes' messages and row state. */
@@ -38,7 +31,8 @@ final class ShapePlacer {
         entry(table, shape, row));
   }
 
-  private static byte[] entry(ShapeTable table, Shape shape, ShapeRow row) {
+  /** The row state of a row that the shape holds. */
+  static byte[] entry(ShapeTable table, Shape shape, ShapeRow row) {
     return table.schema.sendsOldRows() ? HELD : row.digest(shape.columns);
   }
 
@@ -64,7 +58,8 @@ final class ShapePlacer {
     }
     SourceRow old = edit.change().before();
     var change =
-        new Change(
+        new ShapeChange(
+            this,
             table,
             edit,
             old == null ? null : table.decode(old),
@@ -80,7 +75,7 @@ final class ShapePlacer {
   }
 
   /** Counts a copy of a keyless row in or out, and returns whether that adds or removes the row. */
-  private static boolean count(RowRecord record, Shape shape, int delta) {
+  static boolean count(RowRecord record, Shape shape, int delta) {
     int before = RowEntry.decode(record.get(shape.id)).copies();
     // Below zero while a delete is ahead of the read.
     int after = before + delta;
@@ -124,129 +119,5 @@ final class ShapePlacer {
     batch.append(shape.log, 0, ShapeMessages.snapshotEnd(seen));
     shape.pageEnds.add(batch.lastOp());
     registry.publish(shape);
-  }
-
-  /** One change on its way into the logs of the shapes that it concerns. */
-  private final class Change {
-    private final ShapeTable table;
-    private final RowEdit edit;
-    private final @Nullable ShapeRow before;
-    private final @Nullable ShapeRow after;
-    private final Set<Shape> leaving = new LinkedHashSet<>();
-    private final Set<Shape> entering = new LinkedHashSet<>();
-    private byte @Nullable [] stamp;
-
-    Change(ShapeTable table, RowEdit edit, @Nullable ShapeRow before, @Nullable ShapeRow after) {
-      this.table = table;
-      this.edit = edit;
-      this.before = before;
-      this.after = after;
-    }
-
-    boolean applyKeyed() {
-      List<Shape> matches = matches(after);
-      RowRecord from = edit.from();
-      if (from != null) {
-        from.definitions()
-            .mapToObj(table::shapeWithId)
-            .filter(Objects::nonNull)
-            .forEach(leaving::add);
-      }
-      for (Shape shape : matches) {
-        RowRecord to = requireNonNull(edit.to());
-        byte[] entry = entry(table, shape, requireNonNull(after));
-        if (from != to || !leaving.remove(shape)) {
-          entering.add(shape);
-        } else if (table.schema.sendsOldRows() || !Arrays.equals(entry, to.get(shape.id))) {
-          update(shape, requireNonNull(before), after);
-        }
-        to.set(shape.id, entry);
-      }
-      leaving.forEach(shape -> requireNonNull(from).set(shape.id, null));
-      move();
-      return !matches.isEmpty();
-    }
-
-    boolean applyCounted() {
-      if (edit.from() != edit.to()) {
-        count(before, edit.from(), -1, leaving);
-        count(after, edit.to(), 1, entering);
-        move();
-      }
-      return false;
-    }
-
-    private void count(
-        @Nullable ShapeRow row, @Nullable RowRecord record, int delta, Set<Shape> crossing) {
-      for (Shape shape : matches(row)) {
-        if ((shape.fill == null || !shape.fill.includes(edit.transaction()))
-            && ShapePlacer.count(requireNonNull(record), shape, delta)) {
-          crossing.add(shape);
-        }
-      }
-    }
-
-    private List<Shape> matches(@Nullable ShapeRow row) {
-      return row == null ? List.of() : table.matches(row, ShapePlacer.this::clauseFailed);
-    }
-
-    private void update(Shape shape, ShapeRow old, ShapeRow row) {
-      if (!table.schema.sendsOldRows()) {
-        log(shape, table.messages.update(row, shape.columns, null, stamp()));
-        return;
-      }
-      BitSet changed = row.differences(old, shape.columns);
-      if (changed.isEmpty()) {
-        return;
-      }
-      if (shape.definition.sendsOldValues()) {
-        log(shape, table.messages.update(row, shape.columns, old.values(changed), stamp()));
-      } else {
-        var sent = (BitSet) table.messages.keyColumns.clone();
-        sent.or(changed);
-        log(shape, table.messages.update(row, sent, null, stamp()));
-      }
-    }
-
-    /** A shape that is left and entered has seen the row's key change. */
-    private void move() {
-      ShapeMessages messages = table.messages;
-      for (Shape shape : leaving) {
-        log(
-            shape,
-            messages.delete(
-                requireNonNull(before),
-                shape.definition.sendsOldValues() ? shape.columns : messages.keyColumns,
-                entering.contains(shape)
-                    ? messages.stamp(stamp(), "key_change_to", requireNonNull(after))
-                    : stamp()));
-      }
-      for (Shape shape : entering) {
-        byte[] headers =
-            leaving.contains(shape)
-                ? messages.stamp(
-                    ShapeMessages.stamp(edit.transaction(), operation() + 1),
-                    "key_change_from",
-                    requireNonNull(before))
-                : stamp();
-        log(shape, messages.insert(requireNonNull(after), shape.columns, headers));
-      }
-    }
-
-    /** Steps by two, which leaves room for the second half of a key change. */
-    private long operation() {
-      return 2 * (edit.number() - 1);
-    }
-
-    private byte[] stamp() {
-      if (stamp == null) {
-        stamp = ShapeMessages.stamp(edit.transaction(), operation());
-      }
-      return stamp;
-    }
-
-    private void log(Shape shape, byte[] message) {
-      append(shape, edit.transaction().commitPosition(), message);
-    }
   }
 }

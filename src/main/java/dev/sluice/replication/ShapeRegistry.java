@@ -12,8 +12,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.SequencedMap;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -27,6 +25,8 @@ final class ShapeRegistry {
   /** Long enough for everyone who is waiting to read it. */
   private static final Duration REFUSAL_KEPT = Duration.ofSeconds(10);
 
+  final ShapeTables tables = new ShapeTables();
+
   private final Source source;
   private final Registry registry;
   private final BatchBuilder batch;
@@ -35,14 +35,6 @@ final class ShapeRegistry {
 
   /** By name, the least recently used first. */
   private final SequencedMap<String, Shape> shapes = new LinkedHashMap<>();
-
-  private final Map<Long, ShapeTable> tables = new ConcurrentHashMap<>();
-
-  /**
-   * By the id of a streamed table, which may be a partition of one table and have shapes of its
-   * own.
-   */
-  private final Map<Long, List<ShapeTable>> byPart = new HashMap<>();
 
   private final Map<String, String> refusedHandles = new HashMap<>();
   private int filling;
@@ -63,7 +55,7 @@ final class ShapeRegistry {
           int id = Integer.parseInt(name.substring(Documents.SHAPE_TABLES.length()));
           byId.put(id, new ShapeTable(id, Documents.read(text, ShapeSchema.class), source));
         });
-    byId.values().forEach(this::enter);
+    byId.values().forEach(tables::add);
     for (StoredShape stored :
         StoredShape.all(log).stream().sorted(Comparator.comparingInt(StoredShape::id)).toList()) {
       ShapeTable table = byId.get(stored.table());
@@ -90,17 +82,19 @@ final class ShapeRegistry {
 
   /** The tables that a streamed change belongs to. One that has been altered loses its shapes. */
   List<ShapeTable> following(TableShape streamed) {
-    for (ShapeTable table : byPart.getOrDefault(streamed.sourceId(), List.of())) {
-      if (!table.expects(streamed)) {
-        dropAll(table, "it has been altered");
-      }
+    for (ShapeTable table : tables.fedBy(streamed)) {
+      dropAffected(table, table.differenceTo(streamed));
     }
-    return byPart.getOrDefault(streamed.sourceId(), List.of());
+    return tables.fedBy(streamed);
   }
 
-  /** May be called by any thread. */
-  List<ShapeTable> tables() {
-    return List.copyOf(tables.values());
+  /** Drops the shapes that are no longer right. */
+  void dropAffected(ShapeTable table, ShapeSchema.Difference difference) {
+    switch (difference) {
+      case NONE -> {}
+      case MORE_COLUMNS -> table.wholeRowShapes().forEach(this::drop);
+      case OTHER -> dropAll(table, "it has been altered, dropped or taken out of the publication");
+    }
   }
 
   /** Makes those shapes that do not exist yet. From now on they follow the stream. */
@@ -141,29 +135,17 @@ final class ShapeRegistry {
   }
 
   private ShapeTable track(ShapeSchema schema) {
-    ShapeTable table = tables.get(schema.table().sourceId());
-    if (table != null && table.schema.isKeptBy(schema)) {
-      return table;
+    for (ShapeTable known : tables.versionsOf(schema.table())) {
+      ShapeSchema.Difference difference = known.schema.differenceTo(schema);
+      if (difference == ShapeSchema.Difference.NONE) {
+        return known;
+      }
+      dropAffected(known, difference);
     }
-    if (table != null) {
-      dropAll(table, "it has been altered");
-    }
-    table = new ShapeTable(registry.newId(), schema, source);
-    enter(table);
+    var table = new ShapeTable(registry.newId(), schema, source);
+    tables.add(table);
     batch.putDocument(Documents.SHAPE_TABLES + table.table.id, schema);
     return table;
-  }
-
-  private void enter(ShapeTable table) {
-    tables.put(table.shape.sourceId(), table);
-    table
-        .schema
-        .parts()
-        .forEach(part ->
-            byPart.merge(
-                part.shape().sourceId(),
-                List.of(table),
-                (earlier, added) -> Stream.concat(earlier.stream(), added.stream()).toList()));
   }
 
   private void enter(Shape shape) {
@@ -263,13 +245,7 @@ final class ShapeRegistry {
   }
 
   private void dropTable(ShapeTable table) {
-    tables.remove(table.shape.sourceId());
-    for (ShapeSchema.Part part : table.schema.parts()) {
-      byPart.computeIfPresent(
-          part.shape().sourceId(),
-          (_, all) ->
-              all.size() == 1 ? null : all.stream().filter(other -> other != table).toList());
-    }
+    tables.remove(table);
     batch.deleteDocument(Documents.SHAPE_TABLES + table.table.id);
     registry.discard(List.of(table.table.id), List.of(), List.of());
   }

@@ -1,11 +1,9 @@
 package dev.sluice.replication;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.sluice.store.LogStore;
-import dev.sluice.store.Sha256;
-import java.util.HexFormat;
 import java.util.List;
+import java.util.Objects;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,9 +15,12 @@ import org.jspecify.annotations.Nullable;
  */
 public record ShapeRequest(
     List<String> used, @Nullable ShapeDefinition create, @Nullable String drop) {
+  private static final String THIS_PROCESS = UUID.randomUUID().toString();
+
+  /** Replaces a waiting request for the same thing, so the queue stays short with no leader. */
   public void send(LogStore log) {
-    String body = Documents.write(this);
-    // Requests that repeat each other take one place in the queue.
-    log.requests().put(HexFormat.of().formatHex(Sha256.of(body.getBytes(UTF_8))), body);
+    String subject =
+        create != null ? create.name() : Objects.requireNonNullElse(drop, THIS_PROCESS);
+    log.requests().put(subject, Documents.write(this));
   }
 }

@@ -1,9 +1,6 @@
 package dev.sluice.replication;
 
-import dev.sluice.sql.Expr;
-import dev.sluice.sql.Json;
 import dev.sluice.sql.Row;
-import dev.sluice.sql.Scope;
 import dev.sluice.sql.Value;
 import dev.sluice.store.Sha256;
 import java.util.Arrays;
@@ -13,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A row as shapes see it. Each part of its messages is encoded once, however many shapes share it.
  */
-public final class ShapeRow implements Scope {
+public final class ShapeRow implements Row {
   private static final int DIGEST_BYTES = 8;
 
   private final Row row;
@@ -29,13 +26,8 @@ public final class ShapeRow implements Scope {
   }
 
   @Override
-  public Value slot(int index) {
-    return row.get(index);
-  }
-
-  @Override
-  public Json document(Expr.RequestData data) {
-    throw new IllegalStateException("A shape reads request data");
+  public Value get(int column) {
+    return row.get(column);
   }
 
   /** As a JSON string. */
@@ -68,7 +60,7 @@ public final class ShapeRow implements Scope {
   BitSet differences(ShapeRow other, BitSet columns) {
     var differing = new BitSet();
     columns.stream()
-        .filter(column -> !slot(column).equals(other.slot(column)))
+        .filter(column -> !get(column).equals(other.get(column)))
         .forEach(differing::set);
     return differing;
   }

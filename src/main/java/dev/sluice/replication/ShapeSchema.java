@@ -20,19 +20,54 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A table as its shapes know it. When any of this changes, they are dropped.
+ * A table as its shapes know it. When any of this changes they are dropped, except that those which
+ * list their columns outlive the addition of others.
  *
  * @param key in the order of its index; empty if all columns together identify a row
  * @param columns those of {@code table}, in the same order
+ * @param dimensions as in {@link TableTypes}
  * @param parts what the stream carries in its place: the table itself, or its partitions
  */
 public record ShapeSchema(
-    TableShape table, List<String> key, List<TypedColumn> columns, List<Part> parts) {
+    TableShape table,
+    List<String> key,
+    List<TypedColumn> columns,
+    Map<String, Integer> dimensions,
+    List<Part> parts) {
+  /** How a table differs from what its shapes know. */
+  enum Difference {
+    NONE,
+    MORE_COLUMNS,
+    OTHER;
+
+    static Difference between(TableShape known, TableShape now) {
+      if (now.equals(known)) {
+        return NONE;
+      }
+      int count = known.columns().size();
+      if (now.columns().size() <= count || known.identityColumns().isEmpty()) {
+        return OTHER;
+      }
+      var narrowed =
+          new TableShape(
+              now.sourceId(),
+              now.name(),
+              now.columns().subList(0, count),
+              now.identityColumns().stream().filter(known.columnNames()::contains).toList());
+      return narrowed.equals(known) ? MORE_COLUMNS : OTHER;
+    }
+  }
+
   /** As in {@link SourceTable}. */
   public record Part(TableShape shape, String revision, String continuity, Imprint imprint) {
-    private boolean isKeptBy(Part now) {
-      // Both ways, so that a label which is added and renamed between two looks is noticed too.
-      return new Part(now.shape, now.revision, now.continuity, imprint).equals(this)
+    private boolean differsOnlyBy(Difference difference, Part now) {
+      // A revision lists the columns in order. Imprints are compared both ways, so that a label
+      // which is added and renamed between two looks is noticed too.
+      return Difference.between(shape, now.shape) == difference
+          && (difference == Difference.NONE
+              ? now.revision.equals(revision)
+              : now.revision.startsWith(revision + ","))
+          && now.continuity.equals(continuity)
           && now.imprint.keepsValuesOf(imprint)
           && imprint.keepsValuesOf(now.imprint);
     }
@@ -107,6 +142,7 @@ public record ShapeSchema(
                     identity),
                 key,
                 columns,
+                typed.dimensions(),
                 parts));
       }
     }
@@ -123,12 +159,20 @@ public record ShapeSchema(
                     || part.identityColumns().containsAll(identifying)));
   }
 
-  /** Whether shapes that were made on this schema are still right on that one. */
-  boolean isKeptBy(@Nullable ShapeSchema now) {
-    return now != null
-        && new ShapeSchema(now.table, now.key, now.columns, parts).equals(this)
-        && now.parts.size() == parts.size()
-        && IntStream.range(0, parts.size()).allMatch(i -> parts.get(i).isKeptBy(now.parts.get(i)));
+  /** {@code now} is null for a table that can have shapes no longer. */
+  Difference differenceTo(@Nullable ShapeSchema now) {
+    if (now == null) {
+      return Difference.OTHER;
+    }
+    Difference difference = Difference.between(table, now.table);
+    boolean isAll =
+        difference != Difference.OTHER
+            && now.key.equals(key)
+            && now.columns.subList(0, columns.size()).equals(columns)
+            && now.parts.size() == parts.size()
+            && IntStream.range(0, parts.size())
+                .allMatch(i -> parts.get(i).differsOnlyBy(difference, now.parts.get(i)));
+    return isAll ? difference : Difference.OTHER;
   }
 
   /** The columns that make up a message's key. */

@@ -17,8 +17,10 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -32,10 +34,19 @@ final class ShapeTable extends FollowedTable {
 
   private record Member(Shape shape, PredicateIndex.Entry<Shape> entry) {}
 
+  /**
+   * How the stream lays out one part of the table.
+   *
+   * @param order where it has each of the table's columns, or null if it has just those, in order
+   */
+  private record Layout(
+      TableShape streamed, ShapeSchema.Difference difference, int @Nullable [] order) {}
+
   private final Map<Integer, Member> members = new HashMap<>();
+  private final Set<Shape> wholeRowShapes = new HashSet<>();
   private final PredicateIndex<Shape> index = new PredicateIndex<>();
   private final Map<Long, TableShape> parts = new HashMap<>();
-  private final Map<Long, int[]> partOrders = new HashMap<>();
+  private final Map<Long, Layout> layouts = new HashMap<>();
   private final BitSet filterColumns = new BitSet();
   private final Function<SourceRow, Row> decoder;
   private final int[] keyColumns;
@@ -50,18 +61,15 @@ final class ShapeTable extends FollowedTable {
     messages = new ShapeMessages(schema);
     decoder = source.textDecoder(shape);
     keyColumns = messages.keyColumns.stream().toArray();
-    for (ShapeSchema.Part part : schema.parts()) {
-      parts.put(part.shape().sourceId(), part.shape());
-      List<String> names = part.shape().columnNames();
-      if (!names.equals(columnNames)) {
-        partOrders.put(
-            part.shape().sourceId(), columnNames.stream().mapToInt(names::indexOf).toArray());
-      }
-    }
+    schema.parts().forEach(part -> parts.put(part.shape().sourceId(), part.shape()));
   }
 
   void add(Shape member) {
     members.put(member.id, new Member(member, index.add(member.filter, member)));
+    // A keyless row is identified by all its columns.
+    if (member.definition.columns().isEmpty() || table.isKeyless()) {
+      wholeRowShapes.add(member);
+    }
     filterColumns.or(member.filterColumns);
     usedColumns.or(member.filterColumns);
     usedColumns.or(member.columns);
@@ -69,6 +77,12 @@ final class ShapeTable extends FollowedTable {
 
   void remove(Shape member) {
     index.remove(requireNonNull(members.remove(member.id)).entry());
+    wholeRowShapes.remove(member);
+  }
+
+  /** The shapes that a new column would belong to. */
+  List<Shape> wholeRowShapes() {
+    return List.copyOf(wholeRowShapes);
   }
 
   /** Null for the id of a shape that has been dropped, whose row state is yet to be swept. */
@@ -85,14 +99,31 @@ final class ShapeTable extends FollowedTable {
     return members.isEmpty();
   }
 
-  /** Whether the stream still describes this part of the table as it was. */
-  boolean expects(TableShape streamed) {
-    return streamed.equals(parts.get(streamed.sourceId()));
+  /** How the stream's description of a part of the table differs from what it was. */
+  ShapeSchema.Difference differenceTo(TableShape streamed) {
+    return layoutOf(streamed).difference();
   }
 
-  /** A partition may have its columns in an order of its own. */
+  private Layout layoutOf(TableShape streamed) {
+    Layout layout = layouts.get(streamed.sourceId());
+    if (layout == null || !layout.streamed().equals(streamed)) {
+      List<String> names = streamed.columnNames();
+      layout =
+          new Layout(
+              streamed,
+              ShapeSchema.Difference.between(
+                  requireNonNull(parts.get(streamed.sourceId())), streamed),
+              names.equals(columnNames)
+                  ? null
+                  : columnNames.stream().mapToInt(names::indexOf).toArray());
+      layouts.put(streamed.sourceId(), layout);
+    }
+    return layout;
+  }
+
+  /** Leaves out newer columns. A partition may also have its columns in an order of its own. */
   StreamEvent.RowChange inTableOrder(StreamEvent.RowChange change) {
-    int[] order = partOrders.get(change.table().sourceId());
+    int[] order = layoutOf(change.table()).order();
     if (order == null) {
       return change;
     }
@@ -111,7 +142,7 @@ final class ShapeTable extends FollowedTable {
   /** The shapes that the row belongs to. {@code failed} gets those whose clause raises an error. */
   List<Shape> matches(ShapeRow row, Consumer<Shape> failed) {
     List<Shape> matches = new ArrayList<>();
-    index.forEachCandidate(row::slot, matches::add);
+    index.forEachCandidate(row, matches::add);
     matches.removeIf(candidate -> {
       try {
         return !candidate.filter.holds(row);

@@ -10,6 +10,7 @@ import dev.sluice.store.LogStore;
 import dev.sluice.store.RequestQueue;
 import dev.sluice.store.StoreListener;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -105,9 +106,9 @@ final class Shapes implements StoreListener, AutoCloseable {
       while (true) {
         Threads.sleep(interval);
         try {
-          List<ShapeTable> changed = changed(registry.tables());
+          Map<ShapeTable, ShapeSchema.Difference> changed = changed(registry.tables.all());
           if (!changed.isEmpty()) {
-            inbox.post(0, () -> dropChanged(changed));
+            inbox.post(0, () -> changed.forEach(registry::dropAffected));
           }
           monitor.report(SUBJECT, List.of());
         } catch (SourceException e) {
@@ -126,35 +127,32 @@ final class Shapes implements StoreListener, AutoCloseable {
    */
   void restore(LogStore log) {
     registry.restore(log);
-    dropChanged(changed(registry.tables()));
+    changed(registry.tables.all()).forEach(registry::dropAffected);
   }
 
   boolean hasChanged(ShapeTable table) {
-    return !changed(List.of(table)).isEmpty();
+    return changed(List.of(table)).containsValue(ShapeSchema.Difference.OTHER);
   }
 
-  private List<ShapeTable> changed(List<ShapeTable> tables) {
+  private Map<ShapeTable, ShapeSchema.Difference> changed(List<ShapeTable> tables) {
     if (tables.isEmpty()) {
-      return tables;
+      return Map.of();
     }
     Map<TableName, ShapeSchema> now =
         ShapeSchema.readAll(
                 source, tables.stream().map(table -> table.shape.name()).collect(toSet()))
             .stream()
             .collect(toMap(schema -> schema.table().name(), schema -> schema));
-    return tables.stream()
-        .filter(table -> !table.schema.isKeptBy(now.get(table.shape.name())))
-        .toList();
-  }
-
-  private void dropChanged(List<ShapeTable> tables) {
-    tables.forEach(table ->
-        registry.dropAll(table, "it has been altered, dropped or taken out of the publication"));
+    Map<ShapeTable, ShapeSchema.Difference> changed = new HashMap<>();
+    tables.forEach(
+        table -> changed.put(table, table.schema.differenceTo(now.get(table.shape.name()))));
+    changed.values().removeIf(ShapeSchema.Difference.NONE::equals);
+    return changed;
   }
 
   /** For the writer. */
   void dropAll(String reason) {
-    registry.tables().forEach(table -> registry.dropAll(table, reason));
+    registry.tables.all().forEach(table -> registry.dropAll(table, reason));
   }
 
   @Override

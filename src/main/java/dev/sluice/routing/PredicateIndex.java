@@ -95,9 +95,9 @@ public final class PredicateIndex<T> {
             action.accept(entry.subscriber);
           }
         };
-    var scope = new RowScope(row);
+
     for (Subscriptions subscriptions : bySubject.values()) {
-      subscriptions.find(scope, found);
+      subscriptions.find(row, found);
     }
   }
 

@@ -82,11 +82,10 @@ final class Page implements AutoCloseable {
       case Offset.Named _ -> addSnapshotPage(shape, 0, checkpoint);
       case Offset.SnapshotPage(long number) when number < pageEnds.size() - 1 ->
           addSnapshotPage(shape, (int) number + 1, checkpoint);
-      case Offset.SnapshotPage _ -> addChanges(shape, shape.snapshotEnd(), 0, checkpoint);
+      case Offset.SnapshotPage _ -> addChangesAfter(shape, shape.snapshotEnd(), checkpoint);
       case Offset.Change(_, long op) ->
-          addChanges(shape, Math.max(op, shape.snapshotEnd()), 0, checkpoint);
-      case Offset.Transactions(long position) ->
-          addChanges(shape, shape.snapshotEnd(), position, checkpoint);
+          addChangesAfter(shape, Math.max(op, shape.snapshotEnd()), checkpoint);
+      case Offset.Transactions(long position) -> addTransactionsAfter(shape, position, checkpoint);
     }
     if (isUpToDate) {
       // The next transaction's commit may begin exactly where the checkpoint's last one ends.
@@ -106,7 +105,7 @@ final class Page implements AutoCloseable {
   private void skipToEnd(StoredShape shape, Checkpoint checkpoint) {
     isUpToDate = true;
     end = Offset.SnapshotPage.LAST;
-    List<ChunkHeader> changes = log.headers(shape.logKey(), shape.snapshotEnd(), checkpoint);
+    List<ChunkHeader> changes = latestChanges(shape, checkpoint, _ -> true);
     if (!changes.isEmpty()) {
       var last = new ChunkReader(log.chunks(List.of(changes.getLast())).getFirst());
       while (last.next()) {
@@ -120,23 +119,45 @@ final class Page implements AutoCloseable {
       throws InterruptedException {
     long afterOp = number == 0 ? 0 : shape.pageEnds().get(number - 1);
     long lastOp = shape.pageEnds().get(number);
+    List<ChunkHeader> headers = log.headers(shape.logKey(), afterOp, checkpoint);
+    // The chunk after the page tells whether the page ends a transaction.
+    long needed = 1 + headers.stream().takeWhile(header -> header.firstOp() <= lastOp).count();
     add(
-        log.headers(shape.logKey(), afterOp, checkpoint),
+        headers.stream().limit(needed).toList(),
         operation -> operation.op() <= afterOp,
         operation -> operation.op() > lastOp);
     end = new Offset.SnapshotPage(number);
   }
 
-  private void addChanges(
-      StoredShape shape, long afterOp, long afterPosition, Checkpoint checkpoint)
+  private void addChangesAfter(StoredShape shape, long op, Checkpoint checkpoint)
       throws InterruptedException {
-    isUpToDate =
-        add(
-            log.headers(shape.logKey(), afterOp, checkpoint).stream()
-                .filter(header -> header.position() > afterPosition)
-                .toList(),
-            operation -> operation.op() <= afterOp || operation.subkey() <= afterPosition,
-            _ -> body.size() >= StoredShape.PAGE_BYTES);
+    addChanges(log.headers(shape.logKey(), op, checkpoint), operation -> operation.op() <= op);
+  }
+
+  private void addTransactionsAfter(StoredShape shape, long position, Checkpoint checkpoint)
+      throws InterruptedException {
+    Predicate<ChunkHeader> isEarlier = header -> header.position() <= position;
+    addChanges(
+        latestChanges(shape, checkpoint, isEarlier).stream().dropWhile(isEarlier).toList(),
+        operation -> operation.op() <= shape.snapshotEnd() || operation.subkey() <= position);
+  }
+
+  private void addChanges(List<ChunkHeader> headers, Predicate<ChunkReader> isBefore)
+      throws InterruptedException {
+    isUpToDate = add(headers, isBefore, _ -> body.size() >= StoredShape.PAGE_BYTES);
+  }
+
+  /** The last chunks of changes, back to one that is early enough, so a long log costs no more. */
+  private List<ChunkHeader> latestChanges(
+      StoredShape shape, Checkpoint checkpoint, Predicate<ChunkHeader> isEarlyEnough) {
+    for (long ops = 1; ; ops *= 4) {
+      long afterOp = Math.max(shape.snapshotEnd(), checkpoint.op() - ops);
+      List<ChunkHeader> headers = log.headers(shape.logKey(), afterOp, checkpoint);
+      if (afterOp == shape.snapshotEnd()
+          || (!headers.isEmpty() && isEarlyEnough.test(headers.getFirst()))) {
+        return headers;
+      }
+    }
   }
 
   /** Returns whether the log ended before the page did. */

@@ -81,13 +81,12 @@ final class Reply {
    * Sends a page, unless the client has it. One that {@code mayRevalidate} is the same each time.
    */
   void page(String handle, Offset from, Page page, boolean mayRevalidate) throws IOException {
-    header("handle", handle).header("offset", page.end()).header("has-data", mayRevalidate);
+    String tag = place(handle, from, page.end(), mayRevalidate);
+    header("has-data", mayRevalidate);
     if (page.isUpToDate()) {
       header("up-to-date", "");
     }
-    String tag =
-        handle + ":" + from + ":" + page.end() + (mayRevalidate ? "" : ":" + System.nanoTime());
-    response.setHeader("ETag", '"' + tag + '"');
+
     String held = request.getHeader("If-None-Match");
     if (held != null
         && Stream.of(held.split(","))
@@ -97,6 +96,19 @@ final class Reply {
     }
     response.setContentLength(page.size());
     page.writeTo(body("application/json"));
+  }
+
+  /** The headers of a response that is made anew for each request. */
+  Reply unrepeatable(String handle, Offset from, Offset end) {
+    place(handle, from, end, false);
+    return header("has-data", true);
+  }
+
+  /** Says which part of which log the response is, and returns its entity tag. */
+  private String place(String handle, Offset from, Offset end, boolean mayRevalidate) {
+    String tag = handle + ":" + from + ":" + end + (mayRevalidate ? "" : ":" + System.nanoTime());
+    header("handle", handle).header("offset", end).response.setHeader("ETag", '"' + tag + '"');
+    return tag;
   }
 
   OutputStream body(String type) throws IOException {

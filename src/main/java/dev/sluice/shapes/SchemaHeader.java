@@ -33,19 +33,19 @@ final class SchemaHeader {
     ObjectNode all = JsonMapper.shared().createObjectNode();
     columns.stream()
         .mapToObj(schema.columns()::get)
-        .forEach(column ->
-            describe(column, schema.key().indexOf(column.name()), all.putObject(column.name())));
+        .forEach(column -> describe(column, schema, all.putObject(column.name())));
     return JsonMapper.shared()
         .writer()
         .with(JsonWriteFeature.ESCAPE_NON_ASCII)
         .writeValueAsString(all);
   }
 
-  private static void describe(TypedColumn column, int keyIndex, ObjectNode out) {
+  private static void describe(TypedColumn column, ShapeSchema schema, ObjectNode out) {
     out.put("type", column.type());
     if (column.isArray()) {
-      out.put("dims", 1);
+      out.put("dims", schema.dimensions().getOrDefault(column.name(), 1));
     }
+    int keyIndex = schema.key().indexOf(column.name());
     if (keyIndex >= 0) {
       out.put("pk_index", keyIndex);
     }

@@ -17,7 +17,8 @@ final class ShapeReader implements AutoCloseable {
 
   private static final int MAX_ATTEMPTS = 5;
 
-  private final StoredShape shape;
+  final StoredShape shape;
+
   private final String name;
   private final LogReader log;
   private final Directory directory;
@@ -58,6 +59,13 @@ final class ShapeReader implements AutoCloseable {
       }
       page.close();
       deadline.await(watch, Duration.ofDays(1));
+    }
+  }
+
+  /** Where the log ends now. */
+  Offset end() throws InterruptedException {
+    try (Page page = readNow(Offset.Named.NOW)) {
+      return page.end();
     }
   }
 

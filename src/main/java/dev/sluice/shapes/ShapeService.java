@@ -1,17 +1,14 @@
 package dev.sluice.shapes;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.sluice.replication.ShapeException;
-import dev.sluice.replication.ShapeSchema;
 import dev.sluice.replication.StoredShape;
 import dev.sluice.source.Source;
 import dev.sluice.store.LogStore;
 import dev.sluice.sync.LogReader;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
@@ -23,22 +20,20 @@ public final class ShapeService implements AutoCloseable {
   private static final Duration LEADER_WAIT = Duration.ofSeconds(20);
 
   private static final Duration REPLACEMENT_WAIT = Duration.ofSeconds(2);
-  private static final Duration EVENTS_LIFETIME = Duration.ofSeconds(60);
-  private static final Duration KEEP_ALIVE = Duration.ofSeconds(21);
-  private static final byte[] KEEP_ALIVE_EVENT = ": keep-alive\n\n".getBytes(UTF_8);
 
-  private final Source source;
   private final LogReader log;
   private final ShapeSettings settings;
   private final Definitions definitions;
   private final Directory directory;
+  private final Answers answers;
 
   public ShapeService(Source source, LogStore store, LogReader log, ShapeSettings settings) {
-    this.source = source;
+
     this.log = log;
     this.settings = settings;
     definitions = new Definitions(source);
     directory = new Directory(store, log);
+    answers = new Answers(source, log, directory);
   }
 
   ShapeSettings settings() {
@@ -67,18 +62,14 @@ public final class ShapeService implements AutoCloseable {
         try (var reader = new ShapeReader(shape, log, directory, asEvents && subset == null)) {
           reader.reach(from, Deadline.after(settings.longPoll().dividedBy(2)));
           if (subset != null) {
-            sendSubset(shape, reader, from, query, subset, reply);
+            answers.sendSubset(reader, from, query, subset, reply);
           } else if (!isLive) {
-            sendPage(shape, reader, from, reply);
+            answers.sendPage(reader, from, reply);
           } else if (asEvents) {
-            sendEvents(shape, reader, from, reply.cursor(given.get("cursor"), settings.longPoll()));
+            answers.sendEvents(
+                reader, from, reply.cursor(given.get("cursor"), settings.longPoll()));
           } else {
-            try (Page page = reader.read(from, Deadline.after(settings.longPoll()))) {
-              reply
-                  .cursor(given.get("cursor"), settings.longPoll())
-                  .cache(Reply.CACHE_LIVE)
-                  .page(shape.handle(), from, page, page.hasData());
-            }
+            answers.sendLivePage(reader, from, given.get("cursor"), settings.longPoll(), reply);
           }
           return;
         }
@@ -127,79 +118,6 @@ public final class ShapeService implements AutoCloseable {
       // The client hears of it when it starts again.
       return null;
     }
-  }
-
-  private void sendPage(StoredShape shape, ShapeReader reader, Offset from, Reply reply)
-      throws IOException, InterruptedException {
-    try (Page page = reader.read(from, Deadline.after(Duration.ZERO))) {
-      reply
-          .header("schema", schemaHeader(shape))
-          .cache(from == Offset.Named.START ? Reply.CACHE_SNAPSHOT : Reply.CACHE_CATCH_UP)
-          .page(shape.handle(), from, page, from != Offset.Named.NOW);
-    }
-  }
-
-  private void sendEvents(StoredShape shape, ShapeReader reader, Offset from, Reply reply)
-      throws IOException, InterruptedException {
-    // The client adopts this offset at once, before it has the messages that follow.
-    reply
-        .header("handle", shape.handle())
-        .header("offset", from)
-        .cache("public, max-age=" + (EVENTS_LIFETIME.toSeconds() - 1));
-    Deadline end = Deadline.after(EVENTS_LIFETIME);
-    Offset at = from;
-    for (Deadline next = Deadline.after(Duration.ZERO);
-        ;
-        next = Deadline.after(KEEP_ALIVE).orSooner(end)) {
-      try (Page page = reader.read(at, next)) {
-        OutputStream out = reply.body("text/event-stream");
-        if (page.hasData()) {
-          page.writeTo(out);
-        } else {
-          out.write(KEEP_ALIVE_EVENT);
-        }
-        out.flush();
-        at = page.end();
-        // The client drops the messages that no up-to-date has followed.
-        if (end.hasPassed() && page.isUpToDate()) {
-          return;
-        }
-      }
-    }
-  }
-
-  private void sendSubset(
-      StoredShape shape,
-      ShapeReader reader,
-      Offset from,
-      ShapeQuery query,
-      Subset subset,
-      Reply reply)
-      throws IOException, InterruptedException {
-    // The client moves its stream to this offset, so it must not lie past anything that it lacks.
-    Offset offset;
-    try (Page end = reader.read(Offset.Named.NOW, Deadline.after(Duration.ZERO))) {
-      offset =
-          from == Offset.Named.NOW
-                  || (from == Offset.Named.START && shape.definition().changesOnly())
-              ? end.end()
-              : from;
-    }
-    try (var answer = new SubsetQuery(log.memory())) {
-      answer.run(source, directory.schemaOf(shape), shape.definition(), query.queryable(), subset);
-      reply
-          .header("handle", shape.handle())
-          .header("offset", offset)
-          .header("schema", schemaHeader(shape))
-          .header("snapshot", true)
-          .cache(Reply.NO_CACHE);
-      answer.writeTo(reply.body("application/json"));
-    }
-  }
-
-  private String schemaHeader(StoredShape shape) {
-    ShapeSchema schema = directory.schemaOf(shape);
-    return SchemaHeader.of(schema, schema.columnsOf(shape.definition()));
   }
 
   void delete(Parameters given, Reply reply) throws IOException, InterruptedException {

@@ -64,6 +64,12 @@ public interface Source extends AutoCloseable {
   void awaitVisible(long[] transactionIds);
 
   /**
+   * Whether a transaction is still open that wrote to the table before the stream carried it. Its
+   * rows reach only a read that begins after it has ended.
+   */
+  boolean hasUnstreamedWriters(TableShape table);
+
+  /**
    * Reads one bounded part of a keyed table, in a transaction of its own. Together the parts hold
    * every wanted row that did not change after the read began. A part may hold no rows.
    *

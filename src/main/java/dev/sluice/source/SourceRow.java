@@ -77,11 +77,9 @@ public final class SourceRow {
     return new SourceRow(merged.array(), mergedSlices);
   }
 
-  /**
-   * The same values, where each column is taken from the position that {@code order} gives for it.
-   */
+  /** A row whose columns are taken from these positions, in this order. */
   public SourceRow reordered(int[] order) {
-    int[] moved = new int[slices.length];
+    int[] moved = new int[2 * order.length];
     Arrays.setAll(moved, i -> slices[2 * order[i / 2] + i % 2]);
     return new SourceRow(buffer, moved);
   }

@@ -29,6 +29,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import dev.sluice.sql.Expr;
+import dev.sluice.sql.Row;
 import dev.sluice.sql.Value;
 import dev.sluice.sql.postgres.RecordedClauses;
 import java.io.IOException;
@@ -87,7 +88,7 @@ class PredicateIndexTest {
   @MethodSource
   void indexedTests(Expr filter, Object passing, Object ruledOut) {
     addThrice(filter);
-    assertThat(filter.holds(new RowScope(row(passing)))).isTrue();
+    assertThat(filter.holds(row(passing))).isTrue();
     assertThat(candidates(index, row(passing))).hasSize(3);
     assertThat(candidates(index, row(ruledOut))).isEmpty();
   }
@@ -122,7 +123,7 @@ class PredicateIndexTest {
     Expr filter = recorded.filter(clause);
     addThrice(filter);
     Map<Boolean, List<List<Value>>> rows =
-        recorded.rows().stream().collect(groupingBy(row -> filter.holds(new RowScope(row::get))));
+        recorded.rows().stream().collect(groupingBy(row -> filter.holds((Row) row::get)));
     assertThat(rows.get(true)).allMatch(row -> candidates(index, row::get).size() == 3);
     assertThat(rows.get(false)).allMatch(row -> candidates(index, row::get).isEmpty());
   }

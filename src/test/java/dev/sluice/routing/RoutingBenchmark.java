@@ -137,8 +137,8 @@ public class RoutingBenchmark {
     }
 
     private int match() {
-      var scope = new RowScope(nextRow());
-      index.forEachCandidate(scope.row(), filter -> matches += filter.holds(scope) ? 1 : 0);
+      Row row = nextRow();
+      index.forEachCandidate(row, filter -> matches += filter.holds(row) ? 1 : 0);
       return matches;
     }
   }

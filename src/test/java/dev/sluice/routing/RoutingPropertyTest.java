@@ -27,6 +27,7 @@ import dev.sluice.plan.Dice;
 import dev.sluice.sql.EvaluationException;
 import dev.sluice.sql.Expr;
 import dev.sluice.sql.Operator;
+import dev.sluice.sql.Row;
 import dev.sluice.sql.Value;
 import dev.sluice.sql.postgres.RecordedClauses;
 import java.io.IOException;
@@ -194,7 +195,7 @@ class RoutingPropertyTest {
 
   private static boolean passes(Expr filter, List<Value> row) {
     try {
-      return filter.holds(new RowScope(row::get));
+      return filter.holds((Row) row::get);
     } catch (EvaluationException malformed) {
       return false;
     }

@@ -8,14 +8,21 @@ import dev.sluice.replication.ShapeDefinition;
 import dev.sluice.replication.ShapeRequest;
 import dev.sluice.replication.ShapeRig;
 import dev.sluice.replication.StoredShape;
+import dev.sluice.testing.Hooks;
 import dev.sluice.testing.ShapeClient;
 import dev.sluice.testing.SluiceProcess;
 import dev.sluice.testing.StoreKind;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** When a shape lives on, when it is dropped, and what it costs. */
 class ShapeLifeTest {
@@ -159,5 +166,84 @@ class ShapeLifeTest {
       costs.add(rig.hooks.calls("readChunk") - reads);
     }
     return costs;
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"DEFAULT", "FULL"})
+  void aShapeThatListsItsColumnsOutlivesTheAdditionOfAnother(String identity) {
+    try (var rig = new ShapeRig(ITEMS + "; ALTER TABLE items REPLICA IDENTITY " + identity)) {
+      ShapeClient listing = rig.synced("items", "columns", "id,n", "where", "n > 2");
+      ShapeClient whole = rig.synced("items");
+
+      rig.write("ALTER TABLE items ADD t text DEFAULT 'x'; UPDATE items SET n = 6 - n, t = 'y'");
+      whole.refetch();
+      rig.write("UPDATE items SET t = 'z'; DELETE FROM items WHERE id = 1");
+      assertThat(listing.pull()).hasSize(5);
+
+      rig.stop();
+      rig.app.execute("ALTER TABLE items ADD u int; UPDATE items SET id = 7 WHERE id = 2");
+      rig.start();
+      whole.refetch();
+      rig.write("INSERT INTO items VALUES (8, 8, 'new', 8)");
+      listing.pull();
+      whole.pull();
+      assertThat(listing.rows()).containsExactly("3|3", "7|4", "8|8");
+      assertThat(whole.rows()).isEqualTo(rig.expected("TABLE items"));
+
+      rig.write("ALTER TABLE items ADD v int, ALTER n TYPE int USING n + 1");
+      listing.refetch();
+      assertThat(listing.rows()).isEqualTo(rig.expected("SELECT id, n FROM items WHERE n > 2"));
+    }
+  }
+
+  @Test
+  void aSnapshotWaitsOnlyForWritesFromBeforeItsTableWasPublished() throws SQLException {
+    try (var rig =
+            new ShapeRig(
+                ITEMS
+                    + "; CREATE TABLE late (id int PRIMARY KEY); DROP PUBLICATION powersync; CREATE PUBLICATION powersync FOR TABLE items");
+        Connection open = rig.app.dataSource().getConnection();
+        Statement writer = open.createStatement()) {
+      writer.execute("BEGIN; INSERT INTO items VALUES (6, 6); INSERT INTO late VALUES (1)");
+      rig.write("ALTER PUBLICATION powersync ADD TABLE late");
+      ShapeClient items = rig.synced("items");
+      int checks = rig.hooks.calls("hasUnstreamedWriters");
+
+      var late = CompletableFuture.supplyAsync(() -> rig.synced("late"));
+      SluiceProcess.eventually()
+          .until(() -> late.isDone() || rig.hooks.calls("hasUnstreamedWriters") > checks + 1);
+      writer.execute("COMMIT");
+      rig.catchUp();
+
+      late.join().pull();
+      assertThat(late.join().rows()).containsExactly("1");
+      assertThat(items.pull()).hasSize(1);
+    }
+  }
+
+  @Test
+  void aFaultInASnapshotLeavesReplicationRunning() {
+    try (var rig = new ShapeRig(ITEMS)) {
+      rig.catchUp();
+      int streams = rig.hooks.calls("stream");
+      rig.hooks.before("readChunk", Hooks.at(1, Hooks.CRASH));
+
+      assertThat(rig.synced("items").rows()).hasSize(5);
+      assertThat(rig.hooks.calls("stream")).isEqualTo(streams);
+    }
+  }
+
+  @Test
+  void requestsForOneShapeTakeOnePlaceWhileThereIsNoLeader() {
+    try (var rig = new ShapeRig(ITEMS)) {
+      rig.stop();
+      var definition =
+          new ShapeDefinition(new TableName("public", "items"), "(TRUE)", List.of(), false, false);
+      for (String used : List.of("a", "b", "c")) {
+        new ShapeRequest(List.of(used), definition, null).send(rig.store());
+        new ShapeRequest(List.of(used), null, null).send(rig.store());
+      }
+      assertThat(rig.stored("requests")).isEqualTo(2);
+    }
   }
 }

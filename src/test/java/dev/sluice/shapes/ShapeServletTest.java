@@ -5,8 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.sluice.replication.ShapeRig;
 import dev.sluice.testing.ShapeClient;
 import dev.sluice.testing.ShapeClient.Response;
+import dev.sluice.testing.SluiceProcess;
 import dev.sluice.testing.StoreKind;
 import java.net.URI;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -30,6 +34,7 @@ class ShapeServletTest {
             """
             CREATE TABLE items (id int PRIMARY KEY, n int, pay int, twice int GENERATED ALWAYS AS (2 * n) STORED);
             INSERT INTO items SELECT n, n % 3, n FROM generate_series(1, 9) n;
+            CREATE TABLE grids (id int PRIMARY KEY, line int[], grid int[][]);
             CREATE VIEW seen AS TABLE items;
             CREATE TABLE live (id serial PRIMARY KEY, n int);
             CREATE TABLE big (id serial PRIMARY KEY, t text)
@@ -245,7 +250,11 @@ class ShapeServletTest {
           .isEqualTo(response.json().at("/metadata/snapshot_mark"));
       assertThat(response.header("electric-offset")).isEqualTo(client.offset);
       assertThat(response.header("electric-snapshot")).isEqualTo("true");
+      assertThat(response.header("electric-has-data")).isEqualTo("true");
+      assertThat(response.header("etag")).contains(client.handle);
     }
+    assertThat(rig.client("items").get("subset__where", "true").header("electric-offset"))
+        .isEqualTo("0_inf");
     assertThat(client.get("subset__where", "pay > 5").status()).isEqualTo(400);
     assertThat(client.get("subset__order_by", "pay").status()).isEqualTo(400);
     assertThat(client.get("subset__where", "true", "handle", "stale").status()).isEqualTo(409);
@@ -263,5 +272,35 @@ class ShapeServletTest {
     client.refetch();
     assertThat(client.send("DELETE", "", "handle", null).status()).isEqualTo(202);
     assertThat(client.get().status()).isEqualTo(409);
+  }
+
+  @Test
+  void theSchemaHasAnArraysDeclaredDimensions() {
+    JsonNode schema =
+        JsonMapper.shared().readTree(rig.client("grids").get().header("electric-schema"));
+    assertThat(schema.findValues("dims")).map(JsonNode::asInt).containsExactly(1, 2);
+  }
+
+  @Test
+  void subsetsThatHangLeaveConnectionsForSnapshots() throws SQLException {
+    ShapeClient client = rig.synced("grids", "log", "changes_only");
+    try (Connection open = rig.app.dataSource().getConnection();
+        Statement locker = open.createStatement()) {
+      locker.execute("BEGIN; LOCK grids");
+      var hanging =
+          Stream.generate(() -> ShapeClient.sendAsync(client.request("subset__where", "true")))
+              .limit(8)
+              .toList();
+      SluiceProcess.eventually()
+          .until(() ->
+              rig.expected(
+                          "SELECT pid FROM pg_locks WHERE NOT granted AND relation = 'grids'::regclass")
+                      .size()
+                  > 1);
+
+      assertThat(rig.client("items", "where", "id = 4").get().changes()).hasSize(1);
+      locker.execute("COMMIT");
+      assertThat(hanging).allMatch(subset -> subset.join().status() == 200);
+    }
   }
 }

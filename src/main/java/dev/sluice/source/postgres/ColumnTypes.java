@@ -3,6 +3,7 @@ package dev.sluice.source.postgres;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toList;
+import static java.util.stream.Collectors.toMap;
 
 import dev.sluice.source.TableShape;
 import dev.sluice.source.TableTypes;
@@ -31,7 +32,7 @@ final class ColumnTypes {
         WHERE t.typtype = 'd' OR (t.typoutput = 'array_out'::regproc AND NOT is_array)
       )
       SELECT DISTINCT ON (a.attrelid, a.attnum)
-        a.attrelid, a.attname, a.attnotnull, t.typname, t.typtype, r.modifier, r.is_array,
+        a.attrelid, a.attname, a.attnotnull, a.attndims, t.typname, t.typtype, r.modifier, r.is_array,
         t.typnamespace = 'pg_catalog'::regnamespace AS is_built_in,
         coalesce(c.collprovider::text, to_jsonb(d) ->> 'datlocprovider', 'c') AS provider,
         coalesce(c.collcollate::text, d.datcollate::text) AS collate,
@@ -48,7 +49,8 @@ final class ColumnTypes {
       ORDER BY a.attrelid, a.attnum, r.depth DESC
       """;
 
-  private record Entry(long table, TypedColumn column, @Nullable Integer keyPosition) {}
+  private record Entry(
+      long table, TypedColumn column, @Nullable Integer keyPosition, int dimensions) {}
 
   private ColumnTypes() {}
 
@@ -66,7 +68,10 @@ final class ColumnTypes {
             .filter(entry -> entry.keyPosition() != null)
             .sorted(Comparator.comparingInt(entry -> requireNonNull(entry.keyPosition())))
             .map(entry -> entry.column().name())
-            .toList());
+            .toList(),
+        entries.stream()
+            .filter(entry -> entry.dimensions() > 1)
+            .collect(toMap(entry -> entry.column().name(), Entry::dimensions)));
   }
 
   private static Entry entry(ResultSet row) throws SQLException {
@@ -91,6 +96,7 @@ final class ColumnTypes {
                 row.getString("ctype"),
                 row.getBoolean("is_deterministic")),
             row.getBoolean("attnotnull")),
-        row.getObject("key_position", Integer.class));
+        row.getObject("key_position", Integer.class),
+        row.getInt("attndims"));
   }
 }

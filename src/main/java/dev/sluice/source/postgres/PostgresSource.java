@@ -132,6 +132,13 @@ public final class PostgresSource implements Source {
   }
 
   @Override
+  public boolean hasUnstreamedWriters(TableShape table) {
+    try (Session session = connections.open()) {
+      return EarlyWriters.exist(session, table);
+    }
+  }
+
+  @Override
   public ChunkEnd readChunk(
       TableShape table, ReadFilter filter, @Nullable String cursor, Consumer<SourceRow> rows) {
     return reads.readChunk(table, filter, cursor, rows);
