@@ -4,7 +4,6 @@ import dev.sluice.plan.RowProjection.ClientRow;
 import dev.sluice.plan.RowProjection.LookupValues;
 import dev.sluice.sql.EvaluationException;
 import dev.sluice.sql.Expr;
-import dev.sluice.sql.Json;
 import dev.sluice.sql.Key;
 import dev.sluice.sql.Operator;
 import dev.sluice.sql.Row;
@@ -173,11 +172,6 @@ public final class BoundProjection {
     @Override
     public Value slot(int index) {
       return index < firstColumnSlot ? super.slot(index) : row.get(index - firstColumnSlot);
-    }
-
-    @Override
-    public Json document(Expr.RequestData data) {
-      throw new IllegalStateException("A row projection reads request data");
     }
   }
 }

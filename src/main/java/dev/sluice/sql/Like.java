@@ -27,12 +27,12 @@ final class Like {
         retryText = t;
       } else if (p < patternEnd && pattern[p] == '_') {
         p++;
-        t = nextCharacter(text, t, textEnd);
+        t = TextFunctions.skipCodePoints(subject, t, 1);
       } else if (p < patternEnd && pattern[plain] == text[t]) {
         p = plain + 1;
         t++;
       } else if (retryText >= 0) {
-        retryText = nextCharacter(text, retryText, textEnd);
+        retryText = TextFunctions.skipCodePoints(subject, retryText, 1);
         t = retryText;
         p = retryPattern;
       } else {
@@ -43,13 +43,5 @@ final class Like {
       p++;
     }
     return p == patternEnd;
-  }
-
-  private static int nextCharacter(byte[] utf8, int from, int end) {
-    int at = from + 1;
-    while (at < end && (utf8[at] & 0xc0) == 0x80) {
-      at++;
-    }
-    return at;
   }
 }

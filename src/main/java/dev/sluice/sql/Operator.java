@@ -124,10 +124,6 @@ public enum Operator {
     return maxArguments > 0;
   }
 
-  public boolean isShapeOnly() {
-    return compareTo(APPLY) >= 0;
-  }
-
   public int minArguments() {
     return minArguments;
   }

@@ -62,7 +62,7 @@ final class TextFunctions {
     return new Text(text.utf8(), first, skipCodePoints(text, first, to - from) - first);
   }
 
-  private static int skipCodePoints(Text text, int from, int count) {
+  static int skipCodePoints(Text text, int from, int count) {
     int end = text.offset() + text.length();
     int at = from;
     for (int i = 0; i < count; i++) {

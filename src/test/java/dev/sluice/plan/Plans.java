@@ -4,9 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.sql.EvaluationException;
-import dev.sluice.sql.Expr;
-import dev.sluice.sql.Json;
-import dev.sluice.sql.Scope;
 import dev.sluice.sql.Value;
 import java.util.HashMap;
 import java.util.List;
@@ -72,18 +69,7 @@ final class Plans {
     List<Value> values = List.copyOf(row.values());
     return new ColumnBinder(projection.table(), T, List.copyOf(row.keySet()), 0)
         .bind(field.value())
-        .evaluate(
-            new Scope() {
-              @Override
-              public Value slot(int index) {
-                return values.get(index);
-              }
-
-              @Override
-              public Json document(Expr.RequestData data) {
-                throw new IllegalStateException("A row has no request");
-              }
-            });
+        .evaluate(values::get);
   }
 
   /** The payloads that a row raises, by event name. */

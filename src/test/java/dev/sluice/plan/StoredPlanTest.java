@@ -72,7 +72,7 @@ class StoredPlanTest {
     assertThat(both.findValuesAsString("operator"))
         .containsAll(
             Arrays.stream(Operator.values())
-                .filter(operator -> !operator.isShapeOnly())
+                .filter(operator -> operator.compareTo(Operator.APPLY) < 0)
                 .map(Operator::id)
                 .toList());
     assertThat(both.findValuesAsString("type"))

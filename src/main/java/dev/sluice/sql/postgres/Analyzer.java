@@ -207,7 +207,7 @@ final class Analyzer {
       case "greatest", "least" -> comparisons.extreme(name, Conversions.unified(arguments));
 
       case "lower", "upper" -> {
-        Term text = Catalog.resolve(name, arguments).coerce(arguments).getFirst();
+        Term text = Overloads.resolve(name, arguments).coerce(arguments).getFirst();
         yield collations.mapCase(text, name.equals("upper"), text.collation());
       }
       case "array_cat",
@@ -220,7 +220,7 @@ final class Analyzer {
       default ->
           name.equals("||") && arguments.size() == 2
               ? join(arguments)
-              : Catalog.call(name, arguments);
+              : Overloads.call(name, arguments);
     };
   }
 
@@ -230,7 +230,7 @@ final class Analyzer {
     }
     if (sides.stream().noneMatch(side -> side.type().coercesTo(Type.TEXT))
         || sides.stream().anyMatch(side -> side.type().isOpaque())) {
-      throw Catalog.unsupported("||", sides);
+      throw Overloads.unsupported("||", sides);
     }
     List<Term> texts =
         sides.stream().map(side -> Conversions.explicit(side, Type.TEXT, false)).toList();
@@ -244,7 +244,7 @@ final class Analyzer {
   /** Unlike a cast to text, this keeps the padding of char(n) and prints a boolean as t or f. */
   private Term concat(List<Node> arguments) {
     if (arguments.isEmpty()) {
-      throw Catalog.unsupported("concat", List.of());
+      throw Overloads.unsupported("concat", List.of());
     }
     List<Term> texts = arguments.stream().map(this::toBePrinted).map(Conversions::printed).toList();
     return Term.result(Type.TEXT, false, Term.routine("concat", false, Texts::concat), texts);

@@ -22,7 +22,7 @@ final class ArrayCalls {
   static Term subscript(List<Term> terms, boolean slice) {
     Term array = terms.getFirst();
     if (!isReadable(array) || terms.size() > 1 + ArrayValues.MAX_DIMENSIONS * (slice ? 2 : 1)) {
-      throw Catalog.unsupported("[]", terms);
+      throw Overloads.unsupported("[]", terms);
     }
     var arguments = new ArrayList<>(List.of(array));
     for (Term index : terms.subList(1, terms.size())) {
@@ -49,7 +49,7 @@ final class ArrayCalls {
   static Term function(String name, List<Term> arguments) {
     boolean single = name.equals("array_ndims") || name.equals("cardinality");
     if (arguments.size() != (single ? 1 : 2)) {
-      throw Catalog.unsupported(name, arguments);
+      throw Overloads.unsupported(name, arguments);
     }
     Term array = arguments.getFirst();
     if (name.equals("array_cat")) {
@@ -65,7 +65,7 @@ final class ArrayCalls {
           name, arguments, false, true, values -> ArrayValues.insert(values[1], values[0], false));
     }
     if (!isReadable(array)) {
-      throw Catalog.unsupported(name, arguments);
+      throw Overloads.unsupported(name, arguments);
     }
     Function<Value[], Value> body =
         switch (name) {

@@ -180,7 +180,7 @@ final class Comparisons {
           || both.stream()
               .anyMatch(side ->
                   side.type() != Type.UNKNOWN && !(side.isArray() && side.type() == type))) {
-        throw Catalog.unsupported(operator, both);
+        throw Overloads.unsupported(operator, both);
       }
       requireComparable(type, ORDERING.contains(operator), collation);
       return new Sides(
@@ -188,9 +188,9 @@ final class Comparisons {
           SortKeys.of(Conversions.implicit(right, type, true), type));
     }
     List<Type> types =
-        Catalog.operandTypes(PATTERN.contains(operator) ? "~~" : "=", left.type(), right.type());
+        Overloads.operandTypes(PATTERN.contains(operator) ? "~~" : "=", left.type(), right.type());
     if (types.isEmpty()) {
-      throw Catalog.unsupported(operator, both);
+      throw Overloads.unsupported(operator, both);
     }
     requireComparable(types.getFirst(), ORDERING.contains(operator), collation);
     Term a = Conversions.implicit(left, types.getFirst(), false);

@@ -1,7 +1,6 @@
 package dev.sluice.sql.postgres;
 
 import dev.sluice.sql.Expr;
-import dev.sluice.sql.Json;
 import dev.sluice.sql.Operator;
 import dev.sluice.sql.Scope;
 import dev.sluice.sql.Value;
@@ -20,18 +19,6 @@ import org.jspecify.annotations.Nullable;
  * @param collation null for the database's, which gives way to a column's
  */
 record Term(Type type, boolean isArray, Expr expr, @Nullable Collation collation) {
-  static final Scope NO_ROW =
-      new Scope() {
-        @Override
-        public Value slot(int index) {
-          throw new IllegalStateException("A constant reads no row");
-        }
-
-        @Override
-        public Json document(Expr.RequestData data) {
-          throw new IllegalStateException("A clause reads no request");
-        }
-      };
 
   Term {
     collation = type.isString() ? collation : null;
@@ -122,7 +109,7 @@ record Term(Type type, boolean isArray, Expr expr, @Nullable Collation collation
         return Expr.call(operator, operands);
       }
     }
-    return literal(new Expr.Call(operator, operands).evaluate(NO_ROW));
+    return literal(new Expr.Call(operator, operands).evaluate(Scope.NONE));
   }
 
   private static Expr literal(Value value) {

@@ -3,6 +3,7 @@ package dev.sluice.sql.postgres;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.sluice.sql.Expr;
+import dev.sluice.sql.Scope;
 import dev.sluice.sql.Value;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -34,10 +35,10 @@ final class WireRows {
   }
 
   static Value evaluate(Expr expr, Function<String, @Nullable String> row) {
-    return bind(expr, row).evaluate(Term.NO_ROW);
+    return bind(expr, row).evaluate(Scope.NONE);
   }
 
   static boolean matches(WhereClause clause, Function<String, @Nullable String> row) {
-    return bind(clause.filter(), row).holds(Term.NO_ROW);
+    return bind(clause.filter(), row).holds(Scope.NONE);
   }
 }

@@ -13,9 +13,7 @@ import static dev.sluice.sql.postgres.Type.TEXT;
 import static dev.sluice.sql.postgres.Type.TIME;
 import static dev.sluice.sql.postgres.Type.TIMESTAMP;
 import static dev.sluice.sql.postgres.Type.TIMESTAMPTZ;
-import static dev.sluice.sql.postgres.Type.UNKNOWN;
 import static dev.sluice.sql.postgres.Type.VARCHAR;
-import static java.util.Objects.requireNonNull;
 
 import dev.sluice.sql.Value;
 import dev.sluice.sql.Value.Int;
@@ -23,25 +21,21 @@ import dev.sluice.sql.Value.Interval;
 import dev.sluice.sql.Value.Real;
 import java.math.RoundingMode;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.BiPredicate;
 import java.util.function.BinaryOperator;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The operators and functions on single values, and Postgres's way to choose among those of one
- * name. A choice is only the same as Postgres's if all its variants for these types are here.
+ * The operators and functions on single values. {@link Overloads} only chooses as Postgres does if
+ * all of a name's variants for these types are here.
  */
-final class Catalog {
+final class Signatures {
   /** One without a routine only settles the types: its caller knows what to do with them. */
   record Signature(List<Type> parameters, Type result, Value.@Nullable Routine routine) {
     List<Term> coerce(List<Term> arguments) {
@@ -51,10 +45,7 @@ final class Catalog {
     }
   }
 
-  private record Use(String name, List<Type> arguments) {}
-
   private static final Map<String, List<Signature>> SIGNATURES = new HashMap<>();
-  private static final Map<Use, Signature> CHOSEN = new ConcurrentHashMap<>();
 
   static {
     comparisons();
@@ -64,7 +55,11 @@ final class Catalog {
     intervals();
   }
 
-  private Catalog() {}
+  private Signatures() {}
+
+  static List<Signature> named(String name) {
+    return SIGNATURES.getOrDefault(name, List.of());
+  }
 
   private static void comparisons() {
     for (Type left : EnumSet.range(BOOL, ENUM)) {
@@ -192,107 +187,5 @@ final class Catalog {
     SIGNATURES
         .computeIfAbsent(name, _ -> new ArrayList<>())
         .add(new Signature(parameters, result, routine));
-  }
-
-  static Term call(String name, List<Term> arguments) {
-    Signature signature = resolve(name, arguments);
-    if (name.equals("^") && signature.result == NUMERIC) {
-      Numerics.checkExponent(arguments.getLast());
-    }
-    return Term.result(
-        signature.result, false, requireNonNull(signature.routine), signature.coerce(arguments));
-  }
-
-  static Signature resolve(String name, List<Term> arguments) {
-    Signature signature =
-        arguments.stream().anyMatch(Term::isArray)
-            ? null
-            : find(name, arguments.stream().map(Term::type).toList());
-    if (signature == null) {
-      throw unsupported(name, arguments);
-    }
-    return signature;
-  }
-
-  /** What an operator converts its operands to, or nothing if it does not take them. */
-  static List<Type> operandTypes(String operator, Type left, Type right) {
-    Signature signature = find(operator, List.of(left, right));
-    return signature == null ? List.of() : signature.parameters;
-  }
-
-  static Refusal unsupported(String name, List<Term> arguments) {
-    String types =
-        arguments.stream().limit(4).map(Term::typeName).collect(Collectors.joining(", "));
-    String kind = Character.isJavaIdentifierStart(name.charAt(0)) ? "function" : "operator";
-    boolean hasEnum = arguments.stream().anyMatch(argument -> argument.type() == ENUM);
-    return new Refusal(
-        "Shapes have no "
-            + kind
-            + " "
-            + name
-            + " for ("
-            + types
-            + ")."
-            + (hasEnum ? " " + Conversions.ENUM_AS_TEXT : ""));
-  }
-
-  private static @Nullable Signature find(String name, List<Type> arguments) {
-    return CHOSEN.computeIfAbsent(new Use(name, arguments), Catalog::choose);
-  }
-
-  /** The steps of "Operator Type Resolution" in Postgres's manual. */
-  private static @Nullable Signature choose(Use use) {
-    List<Type> given = use.arguments;
-    List<Type> known = given.stream().filter(type -> type != UNKNOWN).toList();
-    List<Signature> candidates =
-        SIGNATURES.getOrDefault(use.name, List.of()).stream()
-            .filter(candidate ->
-                candidate.parameters.size() == given.size()
-                    && count(given, candidate, Type::coercesTo) == given.size())
-            .toList();
-    List<Type> assumed =
-        known.size() == 1 ? Collections.nCopies(given.size(), known.getFirst()) : given;
-    for (Signature candidate : candidates) {
-      if (candidate.parameters.equals(assumed)) {
-        return candidate;
-      }
-    }
-    candidates = best(candidates, given, (from, to) -> from == to);
-    candidates =
-        best(
-            candidates,
-            given,
-            (from, to) -> from == to || (to.isPreferred() && to.category == from.category));
-    if (known.size() < given.size()) {
-      candidates = best(candidates, given, (from, to) -> from == UNKNOWN && to.isString());
-      int at = given.indexOf(UNKNOWN);
-      if (candidates.stream()
-              .map(candidate -> candidate.parameters.get(at).category)
-              .distinct()
-              .count()
-          == 1) {
-        candidates = best(candidates, given, (from, to) -> from == UNKNOWN && to.isPreferred());
-      }
-      if (candidates.size() > 1 && !known.isEmpty()) {
-        candidates =
-            candidates.stream()
-                .filter(candidate -> count(assumed, candidate, Type::coercesTo) == given.size())
-                .toList();
-      }
-    }
-    return candidates.size() == 1 ? candidates.getFirst() : null;
-  }
-
-  private static List<Signature> best(
-      List<Signature> candidates, List<Type> given, BiPredicate<Type, Type> fits) {
-    long most =
-        candidates.stream().mapToLong(candidate -> count(given, candidate, fits)).max().orElse(0);
-    return candidates.stream().filter(candidate -> count(given, candidate, fits) == most).toList();
-  }
-
-  private static long count(List<Type> given, Signature candidate, BiPredicate<Type, Type> fits) {
-    return IntStream.range(0, given.size())
-        .filter(i -> fits.test(given.get(i), candidate.parameters.get(i)))
-        .count();
   }
 }
