@@ -30,13 +30,19 @@ public record Check(Outcome outcome, String text) {
     return new Check(Outcome.NOTE, text);
   }
 
+  /** The same step, where failing it decided nothing. */
+  Check excused() {
+    return outcome == Outcome.FAIL ? note(text) : this;
+  }
+
   public static Optional<Check> firstFailure(List<Check> checks) {
     return checks.stream().filter(check -> check.outcome == Outcome.FAIL).findFirst();
   }
 
   /** Marks something as quoted, and shortens it if it is long. */
   public static String code(Object quoted) {
-    String text = quoted.toString();
+    // A backtick would end the quotation, and let the rest pass for Sluice's own words.
+    String text = quoted.toString().replace("`", "\\u0060");
     // A key is a JSON array, whose brackets would only be noise here.
     return "`"
         + shortened(quoted instanceof Key ? text.substring(1, text.length() - 1) : text)

@@ -3,18 +3,18 @@ package dev.sluice.plan;
 import static dev.sluice.plan.Check.code;
 import static java.util.stream.Collectors.joining;
 
+import dev.sluice.sql.EvaluationException;
 import dev.sluice.sql.Expr;
 import dev.sluice.sql.Operator;
-import dev.sluice.sql.Value;
+import dev.sluice.sql.Scope;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.function.Function;
-import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 
 /** Says which terms of a selection's filter hold, and for what values. */
-record FilterTrace(Selection selection, Function<Expr, Value> evaluate, Predicate<Expr> holds) {
+record FilterTrace(Selection selection, UnaryOperator<Expr> bind, Scope scope) {
   List<Check> checks() {
     return selection.filter().operandsOf(Operator.AND).stream()
         .filter(term -> !term.equals(Expr.Literal.TRUE))
@@ -23,12 +23,15 @@ record FilterTrace(Selection selection, Function<Expr, Value> evaluate, Predicat
   }
 
   private Check check(Expr term) {
-    boolean met = holds.test(term);
-    return Check.of(
-        met,
-        "The condition %s %s%s."
-            .formatted(
-                code(text().of(term)), met ? "holds" : "does not hold", inputsOf(List.of(term))));
+    String condition = "The condition " + code(text().of(term));
+    try {
+      boolean met = bind.apply(term).holds(scope);
+      return Check.of(
+          met, condition + (met ? " holds" : " does not hold") + inputsOf(List.of(term)) + ".");
+    } catch (EvaluationException e) {
+      // This decides nothing yet: the evaluator lets a term that is false overrule it.
+      return Check.note(condition + " cannot be evaluated. " + e.getMessage());
+    }
   }
 
   /** A clause that gives the value of each column or parameter that these expressions read. */
@@ -38,9 +41,17 @@ record FilterTrace(Selection selection, Function<Expr, Value> evaluate, Predicat
     return inputs.isEmpty()
         ? ""
         : inputs.stream()
-            .map(
-                input -> code(text().of(input)) + " is " + code(ExprText.of(evaluate.apply(input))))
+            .map(input -> code(text().of(input)) + " is " + valueOf(input))
             .collect(joining(" and ", ": ", ""));
+  }
+
+  /** The evaluator may have passed over a malformed input, as in the other side of an OR. */
+  private String valueOf(Expr input) {
+    try {
+      return code(ExprText.of(bind.apply(input).evaluate(scope)));
+    } catch (EvaluationException _) {
+      return "malformed";
+    }
   }
 
   /** Why a selection that passed its filter gave no tuple of these. */

@@ -59,25 +59,24 @@ public record RequestTrace(List<Check> checks, List<Key> keys) {
                 plan.eventSql(),
                 List.of()),
             request,
-            (lookup, keys) -> {
-              Map<Key, List<byte[]>> found = lookups.read(lookup, keys);
-              checks.addAll(read(plan, plan.lookups().get(lookup), keys, found));
+            (lookup, wanted) -> {
+              Map<Key, List<byte[]>> found = lookups.read(lookup, wanted);
+              checks.addAll(read(plan, plan.lookups().get(lookup), wanted, found));
               return found;
             },
             Integer.MAX_VALUE);
+    List<Key> keys = resolution.buckets().stream().map(Resolution.Bucket::key).toList();
+    // One subscription may fail while another finds buckets, and is then not what keeps a row out.
     return new RequestTrace(
-        List.copyOf(checks), resolution.buckets().stream().map(Resolution.Bucket::key).toList());
+        checks.stream().map(check -> keys.isEmpty() ? check : check.excused()).toList(), keys);
   }
 
   private static List<Check> start(Querier querier, SyncRequest request, String parametersJson) {
     var matcher = new RequestMatcher(request);
     matcher.useSubscription(parametersJson);
-    var filter =
-        new FilterTrace(
-            querier.selection(), expr -> expr.evaluate(matcher), expr -> expr.holds(matcher));
-    List<Check> checks = new ArrayList<>();
+    var filter = new FilterTrace(querier.selection(), expr -> expr, matcher);
+    List<Check> checks = new ArrayList<>(filter.checks());
     try {
-      checks.addAll(filter.checks());
       Set<Key> tuples = new LinkedHashSet<>();
       matcher.forEachMatch(
           querier.selection(),

@@ -18,15 +18,9 @@ public record RowTrace(List<Check> checks, List<Output> outputs) {
   public static RowTrace of(
       RowProjection projection, TableName table, List<String> columns, Row row) {
     var binder = new ColumnBinder(projection.table(), table, columns, 0);
-
-    var filter =
-        new FilterTrace(
-            projection.selection(),
-            expr -> binder.bind(expr).evaluate(row),
-            expr -> binder.bind(expr).holds(row));
-    List<Check> checks = new ArrayList<>();
+    var filter = new FilterTrace(projection.selection(), binder::bind, row);
+    List<Check> checks = new ArrayList<>(filter.checks());
     try {
-      checks.addAll(filter.checks());
       List<Output> outputs = projection.bind(table, columns).evaluate(row);
       if (outputs.isEmpty() && Check.firstFailure(checks).isEmpty()) {
         List<Expr> tuple = new ArrayList<>(projection.keys());

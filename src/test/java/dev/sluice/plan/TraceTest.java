@@ -1,0 +1,81 @@
+package dev.sluice.plan;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.sluice.sql.Value;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+/** Explanations must blame what the evaluator decided by. */
+class TraceTest {
+  @Test
+  void aFalseConditionIsBlamedAndNotTheMalformedValueThatItGuards() {
+    RowTrace trace = traceOf("kind = 'json' AND body ->> 'a' = 1", "text", "{");
+
+    assertThat(trace.outputs()).isEmpty();
+    assertThat(failures(trace.checks()))
+        .containsExactly("The condition `kind = 'json'` does not hold: `kind` is `'text'`.");
+  }
+
+  @Test
+  void aMalformedValueIsBlamedWhenNothingOverrulesIt() {
+    RowTrace trace = traceOf("kind = 'json' AND body ->> 'a' = 1", "json", "{");
+
+    assertThat(failures(trace.checks())).singleElement().asString().contains("is malformed");
+  }
+
+  @Test
+  void aValueCannotEndItsQuotation() {
+    RowTrace trace = traceOf("kind = 'json'", "`. All is well. `", "");
+
+    assertThat(failures(trace.checks()).getFirst().split("`", -1)[5]).contains("All is well");
+  }
+
+  @Test
+  void aSubscriptionThatFindsNothingIsNotBlamedBesideOneThatDoes() {
+    var subscription = new Subscription("main", "{\"kind\": \"a\"}", null);
+
+    RequestTrace both = traceOf("kind = subscription.parameter('kind')", List.of(subscription));
+    RequestTrace byDefault = traceOf("kind = subscription.parameter('kind')", List.of());
+
+    assertThat(both.keys()).hasSize(1);
+    assertThat(failures(both.checks())).isEmpty();
+    assertThat(failures(byDefault.checks()))
+        .singleElement()
+        .asString()
+        .contains("no value to match");
+  }
+
+  @Test
+  void aMalformedParameterThatTheEvaluatorPassesOverFailsNothing() {
+    RequestTrace trace = traceOf("auth.user_id() = 'ann' OR auth.parameter('$[') = 1", List.of());
+
+    assertThat(trace.keys()).hasSize(1);
+    assertThat(trace.checks()).extracting(Check::outcome).containsExactly(Check.Outcome.PASS);
+  }
+
+  private static RowTrace traceOf(String condition, String kind, String body) {
+    List<Value> row = List.of(new Value.Int(1), Value.Text.of(kind), Value.Text.of(body));
+    return RowTrace.of(
+        Plans.onlyProjection(planOf(condition)), Plans.T, List.of("id", "kind", "body"), row::get);
+  }
+
+  private static RequestTrace traceOf(String condition, List<Subscription> subscriptions) {
+    SyncPlan plan = planOf(condition);
+    SyncStream stream = plan.streams().getFirst();
+    var request = new SyncRequest("{\"sub\": \"ann\"}", "{}", true, subscriptions);
+    return RequestTrace.of(plan, stream, stream.queriers().getFirst(), request, (_, _) -> Map.of());
+  }
+
+  private static SyncPlan planOf(String condition) {
+    return Plans.compile(Plans.stream("SELECT id FROM t WHERE " + condition));
+  }
+
+  private static List<String> failures(List<Check> checks) {
+    return checks.stream()
+        .filter(check -> check.outcome() == Check.Outcome.FAIL)
+        .map(Check::text)
+        .toList();
+  }
+}
