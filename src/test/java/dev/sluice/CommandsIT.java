@@ -130,6 +130,9 @@ class CommandsIT {
     Files.writeString(file, settings.replace("disable", "disable, reject_ip_ranges: [local]"));
     assertThat(run(1, "test-connection"))
         .containsPattern("(?s)Storage .*rejected IP range.*Source .*rejected IP range");
+    Files.writeString(file, settings.replace("disable", "verify-full"));
+    assertThat(run(1, "test-connection"))
+        .containsPattern("(?s)Storage .*`sslmode: disable`.*Source .*`sslmode: disable`");
     Files.writeString(file, settings);
 
     run(0, "migrate", "up");

@@ -8,7 +8,6 @@ import dev.sluice.auth.TokenException.Reason;
 import java.text.ParseException;
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -25,11 +24,6 @@ public final class ClientTokens {
   public ClientTokens(List<Issuer> issuers) {
     this.issuers = List.copyOf(issuers);
     published = issuers.stream().flatMap(issuer -> issuer.published().stream()).toList();
-  }
-
-  /** Trusts these keys alone. */
-  public ClientTokens(List<Map<String, Object>> jwks, List<String> audiences) {
-    this(List.of(Issuer.own(jwks, List.of(), new RejectedAddresses(List.of()), audiences)));
   }
 
   /**

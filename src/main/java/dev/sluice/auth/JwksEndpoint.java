@@ -5,12 +5,10 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import com.nimbusds.jose.util.JSONObjectUtils;
 import java.io.IOException;
-import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.URI;
 import java.text.ParseException;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -40,13 +38,11 @@ record JwksEndpoint(URI uri, RejectedAddresses rejected)
   }
 
   private void resolve(String host, int port, Promise<List<InetSocketAddress>> result) {
-    List<InetSocketAddress> addresses = new ArrayList<>();
     try {
-      for (InetAddress address : InetAddress.getAllByName(host)) {
-        rejected.check(address);
-        addresses.add(new InetSocketAddress(address, port));
-      }
-      result.succeeded(addresses);
+      result.succeeded(
+          rejected.resolve(host).stream()
+              .map(address -> new InetSocketAddress(address, port))
+              .toList());
     } catch (IOException e) {
       result.failed(e);
     }

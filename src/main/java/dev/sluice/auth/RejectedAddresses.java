@@ -1,7 +1,7 @@
 package dev.sluice.auth;
 
-import java.io.IOException;
 import java.net.InetAddress;
+import java.net.UnknownHostException;
 import java.util.List;
 import org.eclipse.jetty.util.InetAddressSet;
 
@@ -49,11 +49,20 @@ public final class RejectedAddresses {
     }
   }
 
+  /** Resolves a host, and refuses it if any of its addresses is rejected. */
+  public List<InetAddress> resolve(String host) throws UnknownHostException {
+    List<InetAddress> addresses = List.of(InetAddress.getAllByName(host));
+    for (InetAddress address : addresses) {
+      check(address);
+    }
+    return addresses;
+  }
+
   /** Judges a resolved address, which must be the very one that is then connected to. */
-  public void check(InetAddress address) throws IOException {
+  public void check(InetAddress address) throws UnknownHostException {
     // This turns an IPv4 address in IPv6 form into the plain one that it would reach.
     if (ranges.test(InetAddress.getByAddress(address.getAddress()))) {
-      throw new IOException(
+      throw new UnknownHostException(
           "The address %s is in a rejected IP range".formatted(address.getHostAddress()));
     }
   }

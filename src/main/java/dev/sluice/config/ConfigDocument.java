@@ -2,19 +2,12 @@ package dev.sluice.config;
 
 import dev.sluice.auth.RejectedAddresses;
 import dev.sluice.plan.NearestName;
-import java.math.BigDecimal;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
-import org.snakeyaml.engine.v2.exceptions.Mark;
-import org.snakeyaml.engine.v2.exceptions.MarkedYamlEngineException;
 import tools.jackson.core.JacksonException;
-import tools.jackson.core.JsonToken;
 import tools.jackson.databind.DeserializationFeature;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.PropertyNamingStrategies;
@@ -24,10 +17,8 @@ import tools.jackson.databind.deser.jdk.StringDeserializer;
 import tools.jackson.databind.exc.MismatchedInputException;
 import tools.jackson.databind.exc.UnrecognizedPropertyException;
 import tools.jackson.databind.module.SimpleModule;
-import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 import tools.jackson.dataformat.yaml.YAMLMapper;
-import tools.jackson.dataformat.yaml.YAMLParser;
 
 /**
  * A configuration file's values, each with its line, addressed by paths such as {@code
@@ -35,7 +26,7 @@ import tools.jackson.dataformat.yaml.YAMLParser;
  * libraries' messages quote the file, secrets included, and are never passed on.
  */
 final class ConfigDocument {
-  private static final YAMLMapper YAML =
+  static final YAMLMapper YAML =
       YAMLMapper.builder()
           .propertyNamingStrategy(PropertyNamingStrategies.SNAKE_CASE)
           .enable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
@@ -47,33 +38,13 @@ final class ConfigDocument {
           .addModule(new SimpleModule().addDeserializer(String.class, new StringDeserializer() {}))
           .build();
 
-  private static final Pattern JSON_START = Pattern.compile("\\uFEFF?\\s*\\{");
-  private static final Set<String> NULLS = Set.of("~", "Null", "NULL");
-
   private final String origin;
-  private final Map<String, String> environment;
   private final Map<String, Integer> lines = new HashMap<>();
   private final ObjectNode root = (ObjectNode) YAML.readTree(ServiceFile.DEFAULTS);
 
   ConfigDocument(ConfigText source, Map<String, String> environment) {
     this.origin = source.origin();
-    this.environment = environment;
-    try (var parser = (YAMLParser) YAML.createParser(withoutJsonTabs(source.text()))) {
-      if (parser.nextToken() != JsonToken.START_OBJECT) {
-        throw new ConfigException(origin + " must hold keys such as replication and storage.");
-      }
-      readMapping(parser, "", root);
-      if (parser.nextToken() != null && parser.currentToken().isStructStart()) {
-        throw new ConfigException(at(lineOf(parser)) + "a second YAML document begins. Remove it.");
-      }
-    } catch (JacksonException e) {
-      throw malformed(e);
-    }
-  }
-
-  /** JSON is YAML but for its tabs, which it only has between tokens. */
-  private static String withoutJsonTabs(String text) {
-    return JSON_START.matcher(text).lookingAt() ? text.replace('\t', ' ') : text;
+    new ConfigParser(this, environment).read(source, root);
   }
 
   JsonNode tree() {
@@ -126,117 +97,16 @@ final class ConfigDocument {
     return at(lines.get(known)) + path + " " + predicate;
   }
 
-  private String at(@Nullable Integer line) {
+  /** Returns the line on which the path was set before, if it was. */
+  @Nullable Integer place(String path, int line) {
+    return lines.put(path, line);
+  }
+
+  String at(@Nullable Integer line) {
     return origin + (line == null ? "" : ", line " + line) + ": ";
   }
 
-  private ObjectNode readMapping(YAMLParser parser, String path, ObjectNode into) {
-    while (parser.nextToken() != JsonToken.END_OBJECT) {
-      String key = parser.currentName();
-      String keyPath = child(path, key);
-      Integer earlier = lines.put(keyPath, lineOf(parser));
-      if (earlier != null) {
-        throw error(
-            keyPath, "is already set on line %d. Remove one of the two.".formatted(earlier));
-      }
-      parser.nextToken();
-      JsonNode value = readValue(parser, keyPath, into.path(key));
-      if (value != null) {
-        into.set(key, value);
-      }
-    }
-    return into;
-  }
-
-  private ArrayNode readList(YAMLParser parser, String path) {
-    ArrayNode list = root.arrayNode();
-    while (parser.nextToken() != JsonToken.END_ARRAY) {
-      String itemPath = path + "[" + list.size() + "]";
-      lines.put(itemPath, lineOf(parser));
-      JsonNode item = readValue(parser, itemPath, root.missingNode());
-      if (item == null) {
-        throw error(itemPath, "is empty. Give it a value or remove it.");
-      }
-      list.add(item);
-    }
-    return list;
-  }
-
-  private @Nullable JsonNode readValue(YAMLParser parser, String path, JsonNode defaults) {
-    if (parser.isCurrentAlias()) {
-      throw error(path, "is a YAML alias. Write the value out, in quotes if it starts with *.");
-    }
-    String tag = parser.getTypeId();
-    if ("env".equals(tag) && parser.currentToken().isScalarValue()) {
-      return root.stringNode(variable(path, parser.getString()));
-    }
-    if (tag != null && !tag.startsWith("tag:yaml.org,")) {
-      throw error(path, "has a tag other than !env NAME. Quote a value that starts with !.");
-    }
-    return switch (parser.currentToken()) {
-      case START_OBJECT ->
-          readMapping(parser, path, defaults instanceof ObjectNode d ? d : root.objectNode());
-      case START_ARRAY -> readList(parser, path);
-      case VALUE_NULL -> null;
-      default -> isNull(parser) ? null : root.stringNode(parser.getString());
-    };
-  }
-
-  /** Jackson knows only JSON's spelling. Quotes show in the width that the value takes up. */
-  private static boolean isNull(YAMLParser parser) {
-    int width =
-        parser.currentLocation().getColumnNr() - parser.currentTokenLocation().getColumnNr();
-    return NULLS.contains(parser.getString()) && width == parser.getStringLength();
-  }
-
-  private String variable(String path, String reference) {
-    String[] parts = reference.split("::", 2);
-    String name = parts[0];
-    if (!name.startsWith("PS_")) {
-      throw error(path, "reads the variable %s, whose name must start with PS_.".formatted(name));
-    }
-    String value = environment.get(name);
-    if (value == null) {
-      throw error(path, "reads the variable %s, which is not set.".formatted(name));
-    }
-    String type = parts.length == 1 ? "string" : parts[1];
-    String converted =
-        switch (type) {
-          case "string" -> value;
-          case "number" -> asNumber(value);
-          case "boolean" -> value.matches("(?i)true|false") ? value.toLowerCase(Locale.ROOT) : null;
-          default -> throw error(path, "asks for ::%s. Use ::number or ::boolean.".formatted(type));
-        };
-    if (converted == null) {
-      throw error(path, "reads the variable %s, which is not a %s.".formatted(name, type));
-    }
-    return converted;
-  }
-
-  private static @Nullable String asNumber(String text) {
-    try {
-      return new BigDecimal(text.strip()).toString();
-    } catch (NumberFormatException _) {
-      return null;
-    }
-  }
-
-  private ConfigException malformed(JacksonException e) {
-    if (e.getCause() instanceof MarkedYamlEngineException yaml) {
-      Integer line = yaml.getProblemMark().map(Mark::getLine).map(n -> n + 1).orElse(null);
-      // What follows "found" may be part of a secret.
-      String problem = yaml.getProblem().replaceFirst("(?s),? but found.*", "");
-      return new ConfigException(at(line) + "this is not valid YAML or JSON: " + problem);
-    }
-    return new ConfigException(
-        origin + " is not plain YAML or JSON text, or is over 3 MB or 500 levels deep.");
-  }
-
-  private static int lineOf(YAMLParser parser) {
-    return parser.currentTokenLocation().getLineNr();
-  }
-
-  private static String child(String path, String key) {
+  static String child(String path, String key) {
     return path.isEmpty() ? key : path + "." + key;
   }
 

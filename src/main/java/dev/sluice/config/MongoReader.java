@@ -6,12 +6,8 @@ import com.mongodb.ConnectionString;
 import com.mongodb.MongoClientSettings;
 import com.mongodb.MongoException;
 import com.mongodb.MongoNamespace;
-import dev.sluice.auth.RejectedAddresses;
 import dev.sluice.config.ServiceFile.Connection;
-import java.io.IOException;
-import java.net.InetAddress;
 import java.net.URLEncoder;
-import java.net.UnknownHostException;
 import java.util.List;
 import java.util.Objects;
 import java.util.regex.Matcher;
@@ -60,7 +56,7 @@ final class MongoReader {
     var settings = MongoClientSettings.builder().applyConnectionString(uri);
     if (keys.rejectIpRanges() != null && !keys.rejectIpRanges().isEmpty()) {
       var rejected = document.addresses("storage.reject_ip_ranges", keys.rejectIpRanges());
-      settings.inetAddressResolver(host -> resolve(host, rejected));
+      settings.inetAddressResolver(rejected::resolve);
     }
     return new MongoServer(
         settings.build(),
@@ -111,19 +107,6 @@ final class MongoReader {
 
   private static String encode(String text) {
     return URLEncoder.encode(text, UTF_8).replace("+", "%20");
-  }
-
-  private static List<InetAddress> resolve(String host, RejectedAddresses rejected)
-      throws UnknownHostException {
-    List<InetAddress> addresses = List.of(InetAddress.getAllByName(host));
-    for (InetAddress address : addresses) {
-      try {
-        rejected.check(address);
-      } catch (IOException e) {
-        throw new UnknownHostException(e.getMessage());
-      }
-    }
-    return addresses;
   }
 
   private ConfigException error(String key, String predicate) {

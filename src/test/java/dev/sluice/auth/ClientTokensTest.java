@@ -11,6 +11,7 @@ import com.nimbusds.jose.jwk.Curve;
 import com.nimbusds.jose.jwk.ECKey;
 import com.nimbusds.jose.jwk.RSAKey;
 import com.nimbusds.jose.util.Base64URL;
+import dev.sluice.testing.TrustedKeys;
 import java.security.GeneralSecurityException;
 import java.security.KeyPair;
 import java.security.KeyPairGenerator;
@@ -209,7 +210,7 @@ class ClientTokensTest {
   @SafeVarargs
   @SuppressWarnings("varargs")
   private static ClientTokens trusting(Map<String, Object>... keys) {
-    return new ClientTokens(List.of(keys), List.of("app"));
+    return TrustedKeys.of(List.of(keys), "app");
   }
 
   private static Map<String, Object> secretKey(String secret, String fields) {

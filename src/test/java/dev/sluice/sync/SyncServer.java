@@ -5,7 +5,6 @@ import static dev.sluice.testing.SluiceProcess.JWT_SECRET;
 import static dev.sluice.testing.SluiceProcess.KEY_ID;
 
 import com.nimbusds.jose.util.Base64URL;
-import dev.sluice.auth.ClientTokens;
 import dev.sluice.replication.Deployments;
 import dev.sluice.store.LogStore;
 import dev.sluice.store.StoreListener;
@@ -13,6 +12,7 @@ import dev.sluice.store.postgres.PostgresStore;
 import dev.sluice.testing.Hooks;
 import dev.sluice.testing.ModelClient;
 import dev.sluice.testing.SluiceProcess;
+import dev.sluice.testing.TrustedKeys;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Proxy;
 import java.net.InetAddress;
@@ -40,9 +40,9 @@ final class SyncServer implements AutoCloseable {
     service = new SyncService(hooked(store), new Deployments(store, store), limits, memory);
     service.start();
     var tokens =
-        new ClientTokens(
+        TrustedKeys.of(
             List.of(Map.of("kty", "oct", "kid", KEY_ID, "k", "" + Base64URL.encode(JWT_SECRET))),
-            List.of(AUDIENCE));
+            AUDIENCE);
     var factory = new JettyServletWebServerFactory(0);
     factory.setAddress(InetAddress.getLoopbackAddress());
     factory.addServerCustomizers(server -> WebSockets.install(server, service, tokens));
