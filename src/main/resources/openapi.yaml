@@ -305,7 +305,7 @@ paths:
                 - $ref: "#/components/schemas/StreamRequest"
                 - type: object
                   properties:
-                    user_id: { type: string, description: Sets the claim sub. }
+                    user_id: { type: string, description: The claim sub where claims has none. }
                     claims: { type: object }
                     table: { type: string, examples: [todos, public.todos] }
                     key:
@@ -567,7 +567,7 @@ components:
 
     Diagnostics:
       type: object
-      required: [connections, snapshot_progress]
+      required: [connections, replication, snapshot_progress]
       properties:
         connections:
           type: array
@@ -580,6 +580,21 @@ components:
               errors: { $ref: "#/components/schemas/Problems" }
         active_sync_rules: { $ref: "#/components/schemas/VersionStatus" }
         deploying_sync_rules: { $ref: "#/components/schemas/VersionStatus" }
+        replication:
+          type: object
+          description: What each version repeats. It is there without a sync config too.
+          properties:
+            errors: { $ref: "#/components/schemas/Problems" }
+            stream:
+              type: object
+              properties:
+                last_lsn: { type: string, examples: [00000000/13C7D180] }
+                last_keepalive_ts: { type: string, format: date-time }
+                last_checkpoint_ts: { type: string, format: date-time }
+                replication_lag_bytes: { type: integer }
+                wal_status: { type: string, enum: [reserved, extended, unreserved, lost] }
+                safe_wal_size: { type: integer }
+                max_slot_wal_keep_size: { type: integer }
         snapshot_progress: { $ref: "#/components/schemas/SnapshotProgress" }
 
     SnapshotProgress:

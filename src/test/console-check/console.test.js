@@ -61,6 +61,8 @@ test('signs in from a link, and takes the token out of the address', async () =>
   await page.goto(`${url}/console#token=${adminToken}`);
   await see('Write the first sync config');
   assert.equal(page.url(), `${url}/console#status`);
+  // Only shapes are served so far, and their slot holds WAL too.
+  await see(/^[\d.]+ [kM]?B$/, page.locator('dt:text-is("WAL held") + dd'));
 });
 
 test('shows an error at its line while typing, and will not deploy it', async () => {

@@ -8,6 +8,7 @@ function problemsOf(status, diagnostics) {
   const all = [
     ...status.problems,
     ...(diagnostics?.connections[0].errors ?? []),
+    ...(diagnostics?.replication.errors ?? []),
     ...(diagnostics?.active_sync_rules?.errors ?? []),
     ...(diagnostics?.deploying_sync_rules?.errors ?? []),
   ];
@@ -120,7 +121,7 @@ function Source({ diagnostics }) {
     return html`<${Card} title="Source"><${Empty} title="Asking the source">One that is down takes some seconds to tell.<//><//>`;
   }
   const source = diagnostics.connections[0];
-  const stream = (diagnostics.active_sync_rules ?? diagnostics.deploying_sync_rules)?.connections[0] ?? {};
+  const stream = diagnostics.replication.stream;
   const budget = stream.max_slot_wal_keep_size;
   const facts = {
     Database: html`<span class="name">${source.postgres_uri.replace(/^.*\/\//, '')}</span>`,

@@ -65,6 +65,6 @@ final class AdminClient {
     } catch (JacksonException _) {
       refusal += " Is it a Sluice service?";
     }
-    throw new ConfigException(refusal);
+    throw new ConfigException(TerminalText.printable(refusal));
   }
 }

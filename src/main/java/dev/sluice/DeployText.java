@@ -26,7 +26,7 @@ final class DeployText {
   private static <T> String section(String title, List<T> items, Function<T, String> describe) {
     var text = new StringBuilder(title + ": " + (items.isEmpty() ? "none" : items.size()) + "\n");
     items.forEach(item -> text.append(describe.apply(item).indent(2)));
-    return text.toString();
+    return TerminalText.printable(text.toString());
   }
 
   private static String definition(Definition definition) {

@@ -1,5 +1,7 @@
 package dev.sluice;
 
+import static dev.sluice.TerminalText.count;
+
 import dev.sluice.admin.ReportedError;
 import dev.sluice.config.ConfigText;
 import dev.sluice.plan.Diagnostic;
@@ -34,7 +36,7 @@ final class DiagnosticText {
   }
 
   private static String paragraphs(Stream<String> texts) {
-    return texts.map(text -> text + "\n\n").collect(Collectors.joining());
+    return texts.map(text -> TerminalText.printable(text) + "\n\n").collect(Collectors.joining());
   }
 
   private static String verdict(ConfigText config, long errors, long all) {
@@ -42,9 +44,5 @@ final class DiagnosticText {
     return config.origin()
         + state
         + (all == errors ? "." : ", " + count(all - errors, "warning") + ".");
-  }
-
-  private static String count(long number, String noun) {
-    return number + " " + noun + (number == 1 ? "" : "s");
   }
 }

@@ -1,12 +1,12 @@
 package dev.sluice;
 
+import static dev.sluice.TerminalText.count;
 import static java.util.stream.Collectors.joining;
 
 import dev.sluice.admin.Inspection;
 import dev.sluice.admin.Inspection.Totals;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 
 /** An inspection, for a terminal. */
 final class InspectionText {
@@ -46,8 +46,9 @@ final class InspectionText {
       }
       lines.addAll(List.of("", row.summary()));
     }
-    // A row's text must not be able to drive the terminal.
-    return lines.stream().map(line -> line.replaceAll("\\p{Cc}", " ") + "\n").collect(joining());
+    return lines.stream()
+        .map(line -> TerminalText.printable(line.replace('\n', ' ')) + "\n")
+        .collect(joining());
   }
 
   private static String totals(Totals totals, boolean withBuckets) {
@@ -58,9 +59,5 @@ final class InspectionText {
         + " ("
         + count(totals.bytes(), "byte")
         + ")";
-  }
-
-  private static String count(long count, String noun) {
-    return String.format(Locale.ROOT, "%,d %s%s", count, noun, count == 1 ? "" : "s");
   }
 }

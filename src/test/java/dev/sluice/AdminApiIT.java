@@ -407,6 +407,9 @@ class AdminApiIT {
       strings = {
         "GET " + CURRENT,
         "POST " + DEPLOY,
+        "GET /api/admin/v1/status",
+        "GET /api/admin/v1/versions",
+        "POST /api/admin/v1/inspect",
         "POST /sync/stream",
         "GET /write-checkpoint2.json"
       })
@@ -415,7 +418,14 @@ class AdminApiIT {
     String path = route.substring(method.length() + 1);
     String encoded = "/%" + Integer.toHexString(path.charAt(1)) + path.substring(2);
     for (String spelling :
-        List.of(path + "/", "/" + path, encoded, path + ";v=1", "/probes/.." + path)) {
+        List.of(
+            path + "/",
+            "/" + path,
+            encoded,
+            path + ";v=1",
+            "/probes/.." + path,
+            "/console/.." + path,
+            "/schemas/%2e%2e" + path)) {
       Response response = raw(method + " " + spelling + " HTTP/1.1");
       assertThat(response.status()).as(spelling).isIn(400, 401, 404);
       assertThat(response.json().propertyNames()).containsExactly("error");
@@ -444,7 +454,7 @@ class AdminApiIT {
       throws IOException {
     String head = header == null ? line : line + "\r\n" + header;
 
-    assertError(raw(head.replace("LONG", "x".repeat(33_000))), status, code);
+    assertError(raw(head.replace("LONG", "x".repeat(66_000))), status, code);
   }
 
   @Test

@@ -125,6 +125,13 @@ class InspectIT {
   }
 
   @Test
+  void aSubjectAmongTheClaimsKeepsItsType() {
+    var question = Map.of("user_id", "7", "claims", Map.of("sub", 7), "table", "notes", "key", "1");
+
+    assertThat(inspect(question).at("/row/summary").asString()).contains("through `owned`");
+  }
+
+  @Test
   void agreesWithTheClient() {
     Stream<String> synced =
         IntStream.rangeClosed(1, 7)
@@ -156,6 +163,7 @@ class InspectIT {
           {"table": "todoz", "key": "1"}                  | 422 | Did you mean `todos`?
           {"table": "todo%", "key": "1"}                  | 422 | has no table
           {"table": "todos", "key": "1' OR ''='"}         | 422 | fit its column's type
+          {"table": "keyless", "key": "{\\"note\\": \\"\\\\u0000\\"}"} | 422 | U+0000
           {"table": "members", "key": "1"}                | 422 | {"list_id": "…", "user_id": "…"}
           {"table": "keyless", "key": "{\\"no\\": 1}"}    | 422 | has no key
           {"table": "secrets", "key": "0000000000000000000000000000000a"} | 422 | as the source prints it

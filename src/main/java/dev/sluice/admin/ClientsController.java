@@ -1,6 +1,5 @@
 package dev.sluice.admin;
 
-import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.sluice.plan.Check;
 import dev.sluice.replication.ShapeDefinition;
 import dev.sluice.replication.StoredShape;
@@ -16,19 +15,16 @@ import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.bind.annotation.RestController;
-import tools.jackson.databind.PropertyNamingStrategies.SnakeCaseStrategy;
-import tools.jackson.databind.annotation.JsonNaming;
 
 /** Lists what clients have open. */
 @RestController
 @RequestMapping("/api/admin/v1")
-final class ClientsController {
+record ClientsController(SyncService sync, LogStore log) {
   private static final int MAX_LISTED = 200;
 
   record Connections(int total, List<Connection> connections) {}
 
-  @JsonNaming(SnakeCaseStrategy.class)
-  @JsonInclude(JsonInclude.Include.NON_NULL)
+  @ApiJson
   record Connection(
       String userId,
       @Nullable String clientId,
@@ -47,7 +43,7 @@ final class ClientsController {
 
   record Shapes(int total, List<Shape> shapes) {}
 
-  @JsonInclude(JsonInclude.Include.NON_NULL)
+  @ApiJson
   record Shape(
       String handle,
       String table,
@@ -60,20 +56,12 @@ final class ClientsController {
       StoredShape.Refusal refusal = shape.refusal();
       return new Shape(
           shape.handle(),
-          definition.table().schema() + "." + definition.table().name(),
+          definition.table().describe(),
           Check.shortened(definition.where()),
           definition.columns(),
           refusal != null ? "refused" : shape.isReady() ? "ready" : "reading",
           refusal == null ? null : refusal.message());
     }
-  }
-
-  private final SyncService sync;
-  private final LogStore log;
-
-  ClientsController(SyncService sync, LogStore log) {
-    this.sync = sync;
-    this.log = log;
   }
 
   @GetMapping("/connections")
@@ -93,10 +81,13 @@ final class ClientsController {
     List<Shape> matching =
         StoredShape.all(log).stream()
             .sorted(Comparator.comparingInt(StoredShape::id).reversed())
-            .map(Shape::of)
             .filter(shape ->
-                Stream.of(shape.handle, shape.table, shape.where)
+                Stream.of(
+                        shape.handle(),
+                        shape.definition().table().describe(),
+                        shape.definition().where())
                     .anyMatch(text -> text.contains(search)))
+            .map(Shape::of)
             .toList();
     return new Data<>(new Shapes(matching.size(), matching.stream().limit(MAX_LISTED).toList()));
   }

@@ -16,18 +16,8 @@ import org.springframework.web.bind.annotation.RestController;
 
 /** Stores new versions of the sync config. */
 @RestController
-final class DeployController {
+record DeployController(Source source, Deployments deployments, AdminSettings settings) {
   private static final Logger LOG = LoggerFactory.getLogger(DeployController.class);
-
-  private final Source source;
-  private final Deployments deployments;
-  private final AdminSettings settings;
-
-  DeployController(Source source, Deployments deployments, AdminSettings settings) {
-    this.source = source;
-    this.deployments = deployments;
-    this.settings = settings;
-  }
 
   @PostMapping("/api/sync-rules/v1/deploy")
   Data<Map<String, String>> deploy(HttpServletRequest request) {
@@ -38,7 +28,7 @@ final class DeployController {
           "Sync config API disabled",
           "The service's configuration supplies the sync config. Change it there and restart.");
     }
-    String content = RequestBodies.syncConfig(request, "content");
+    String content = AdminRequests.syncConfig(request, "content");
     Compilation compiled = DeployCheck.compile(content, source);
     String label = deployments.label(deployments.deploy(content, plan(compiled)).version());
     LOG.info("Deployed sync config {}.", label);
@@ -62,7 +52,7 @@ final class DeployController {
   }
 
   private String rebuild(HttpServletRequest request) {
-    RequestBodies.object(request);
+    AdminRequests.object(request);
     Versions versions = Versions.of(deployments);
     if (versions.next().isPresent()) {
       throw busy();

@@ -1,6 +1,5 @@
 package dev.sluice.admin;
 
-import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.sluice.plan.SnapshotFilter;
 import dev.sluice.plan.SyncPlan;
 import dev.sluice.plan.TableName;
@@ -16,8 +15,6 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import tools.jackson.databind.PropertyNamingStrategies.SnakeCaseStrategy;
-import tools.jackson.databind.annotation.JsonNaming;
 
 /**
  * What a deploy would do.
@@ -25,7 +22,7 @@ import tools.jackson.databind.annotation.JsonNaming;
  * @param tables first those that it reads, and within each kind the largest first
  * @param notes say which tables have no estimate, and why
  */
-@JsonNaming(SnakeCaseStrategy.class)
+@ApiJson
 public record DeployReport(
     List<Definition> kept,
     List<Definition> added,
@@ -43,8 +40,7 @@ public record DeployReport(
 
   public record Definition(String kind, String name, List<String> tables) {}
 
-  @JsonNaming(SnakeCaseStrategy.class)
-  @JsonInclude(JsonInclude.Include.NON_NULL)
+  @ApiJson
   public record Table(
       String schema,
       String name,
@@ -53,8 +49,7 @@ public record DeployReport(
       @Nullable String filterPattern,
       @Nullable Estimate estimate) {}
 
-  @JsonNaming(SnakeCaseStrategy.class)
-  @JsonInclude(JsonInclude.Include.NON_NULL)
+  @ApiJson
   public record Estimate(
       @Nullable String predicate,
       long rowsRead,

@@ -1,8 +1,6 @@
 package dev.sluice.admin;
 
-import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.sluice.replication.Deployments;
-import dev.sluice.replication.ReadProgress;
 import dev.sluice.replication.ReplicationStatus;
 import dev.sluice.replication.Replicator;
 import dev.sluice.source.Problem;
@@ -12,7 +10,6 @@ import dev.sluice.source.SourceException;
 import dev.sluice.store.LogStore;
 import dev.sluice.store.StoredPlan;
 import jakarta.servlet.http.HttpServletRequest;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -22,52 +19,45 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RestController;
-import tools.jackson.databind.PropertyNamingStrategies.SnakeCaseStrategy;
-import tools.jackson.databind.annotation.JsonNaming;
 
 /** Tells operators how replication is doing, and what is wrong. */
 @RestController
-final class DiagnosticsController {
-  @JsonNaming(SnakeCaseStrategy.class)
-  @JsonInclude(JsonInclude.Include.NON_NULL)
+record DiagnosticsController(
+    Source source,
+    LogStore log,
+    Deployments deployments,
+    Replicator replicator,
+    PromptSurveys surveys,
+    AdminSettings settings) {
+  @ApiJson
   record Diagnostics(
       List<SourceStatus> connections,
       @Nullable VersionStatus activeSyncRules,
       @Nullable VersionStatus deployingSyncRules,
+      ReplicationReport replication,
       List<TableProgress> snapshotProgress) {}
 
-  @JsonNaming(SnakeCaseStrategy.class)
+  /** What each version repeats, and all there is when only shapes are served. */
+  record ReplicationReport(StreamReport stream, List<ReportedError> errors) {}
+
+  @ApiJson
   record SourceStatus(
       String id, String postgresUri, boolean connected, List<ReportedError> errors) {}
 
-  @JsonInclude(JsonInclude.Include.NON_NULL)
+  @ApiJson
   record VersionStatus(
       @Nullable String content, List<ConnectionReport> connections, List<ReportedError> errors) {}
 
-  @JsonNaming(SnakeCaseStrategy.class)
-  @JsonInclude(JsonInclude.Include.NON_NULL)
-  record TableProgress(
-      String schema,
-      String name,
-      long rows,
-      double percent,
-      long rowsPerSecond,
-      @Nullable Double secondsLeft) {
-    static TableProgress of(ReadProgress read) {
-      Duration left = read.timeLeft();
-      return new TableProgress(
-          read.table().schema(),
-          read.table().name(),
-          read.rows(),
-          Math.floor(read.fraction() * 1000) / 10,
-          read.rowsPerSecond(),
-          left == null ? null : left.toMillis() / 1000.0);
-    }
-  }
-
   /** What all versions share, since they share one slot. */
   private record Findings(
-      boolean connected, ReplicationStatus replication, Optional<SlotStatus> slot) {
+      boolean connected,
+      ReplicationStatus replication,
+      Optional<SlotStatus> slot,
+      @Nullable String position) {
+    StreamReport stream(boolean withPosition) {
+      return StreamReport.of(withPosition ? position : null, replication, slot.orElse(null));
+    }
+
     List<Problem> problems() {
       List<Problem> problems = new ArrayList<>(replication.problems());
       StreamAlarms.staleness(replication, Instant.now()).ifPresent(problems::add);
@@ -76,31 +66,9 @@ final class DiagnosticsController {
     }
   }
 
-  private final Source source;
-  private final LogStore log;
-  private final Deployments deployments;
-  private final Replicator replicator;
-  private final PromptSurveys surveys;
-  private final AdminSettings settings;
-
-  DiagnosticsController(
-      Source source,
-      LogStore log,
-      Deployments deployments,
-      Replicator replicator,
-      PromptSurveys surveys,
-      AdminSettings settings) {
-    this.source = source;
-    this.log = log;
-    this.deployments = deployments;
-    this.replicator = replicator;
-    this.surveys = surveys;
-    this.settings = settings;
-  }
-
   @PostMapping("/api/admin/v1/diagnostics")
   Data<Diagnostics> diagnostics(HttpServletRequest request) {
-    boolean withContent = RequestBodies.flag(request, "sync_rules_content");
+    boolean withContent = AdminRequests.flag(request, "sync_rules_content");
     List<ReportedError> faults = new ArrayList<>();
     Optional<SlotStatus> slot = Optional.empty();
     try {
@@ -109,8 +77,15 @@ final class DiagnosticsController {
     } catch (SourceException e) {
       faults.add(ReportedError.of(SourceSurvey.problem(e)));
     }
-    var findings = new Findings(faults.isEmpty(), replicator.status(), slot);
+    // In this order, an active version always has a position.
     Versions versions = Versions.of(deployments);
+    long position = log.progress().checkpoint().position();
+    var findings =
+        new Findings(
+            faults.isEmpty(),
+            replicator.status(),
+            slot,
+            position == 0 ? null : source.positionText(position));
     return new Data<>(
         new Diagnostics(
             List.of(
@@ -121,6 +96,10 @@ final class DiagnosticsController {
                     ReportedError.stamped(faults))),
             versions.active().map(plan -> status(plan, true, withContent, findings)).orElse(null),
             versions.next().map(plan -> status(plan, false, withContent, findings)).orElse(null),
+            new ReplicationReport(
+                findings.stream(true),
+                ReportedError.stamped(
+                    findings.problems().stream().map(ReportedError::of).toList())),
             findings.replication().reads().stream().map(TableProgress::of).toList()));
   }
 
@@ -135,7 +114,6 @@ final class DiagnosticsController {
     List<Problem> problems = findings.problems();
     problems.removeAll(survey.problems());
     problems.forEach(problem -> errors.add(ReportedError.of(problem)));
-    String position = active ? source.positionText(log.progress().checkpoint().position()) : null;
     return new VersionStatus(
         withContent ? stored.content() : null,
         List.of(
@@ -143,7 +121,7 @@ final class DiagnosticsController {
                 settings,
                 deployments.label(stored.version()),
                 active,
-                StreamReport.of(position, findings.replication(), findings.slot().orElse(null)),
+                findings.stream(active),
                 review.tables())),
         ReportedError.stamped(errors));
   }

@@ -47,7 +47,7 @@ final class ErrorResponses {
               "Request refused",
               framework.getBody().getDetail());
       case MethodArgumentTypeMismatchException wrong ->
-          RequestBodies.invalid("The parameter " + wrong.getName() + " has the wrong type.");
+          AdminRequests.invalid("The parameter " + wrong.getName() + " has the wrong type.");
       case HttpMessageNotReadableException _ ->
           new ApiException(400, "PSYNC_S2001", "Validation failed", "The body cannot be read.");
       case SourceException _ ->

@@ -10,6 +10,8 @@ import dev.sluice.sync.Access;
 import dev.sluice.sync.ApiException;
 import dev.sluice.sync.SyncService;
 import jakarta.servlet.http.HttpServletRequest;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RestController;
 import tools.jackson.databind.JsonNode;
@@ -18,38 +20,25 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** Shows what a user would be served, and why a row is or is not among it. */
 @RestController
-final class InspectController {
-  private final SyncService sync;
-  private final Source source;
-  private final LogStore log;
-  private final Deployments deployments;
-  private final Replicator replicator;
+record InspectController(
+    SyncService sync, Source source, LogStore log, Deployments deployments, Replicator replicator) {
 
-  InspectController(
-      SyncService sync,
-      Source source,
-      LogStore log,
-      Deployments deployments,
-      Replicator replicator) {
-    this.replicator = replicator;
-    this.sync = sync;
-    this.source = source;
-    this.log = log;
-    this.deployments = deployments;
-  }
+  private static final Lock ONE_AT_A_TIME = new ReentrantLock(true);
 
   @PostMapping("/api/admin/v1/inspect")
   Data<Inspection> inspect(HttpServletRequest request) {
-    JsonNode body = RequestBodies.object(request);
-    String table = RequestBodies.text(body, "table");
-    String key = RequestBodies.text(body, "key");
+    JsonNode body = AdminRequests.object(request);
+    String table = AdminRequests.text(body, "table");
+    String key = AdminRequests.text(body, "key");
     if ((table == null) != (key == null)) {
-      throw RequestBodies.invalid("To ask about a row, give both \"table\" and \"key\".");
+      throw AdminRequests.invalid("To ask about a row, give both \"table\" and \"key\".");
     }
     String claims = claims(body);
     SyncPlan plan = deployments.plan(Versions.of(deployments).requireActive());
     WantedRow wanted =
         table == null || key == null ? null : WantedRow.fetch(table, key, plan, source);
+    // Counting rows takes much memory, in a process that also serves clients.
+    ONE_AT_A_TIME.lock();
     try {
       Access access = sync.access(claims, body);
       Inspection.RowVerdict row =
@@ -60,17 +49,20 @@ final class InspectController {
     } catch (BehindHorizonException _) {
       throw new ApiException(
           503, "PSYNC_S2003", "The inspection took too long", "Its checkpoint is gone. Try again.");
+    } finally {
+      ONE_AT_A_TIME.unlock();
     }
   }
 
   private static String claims(JsonNode body) {
     JsonNode given = body.path("claims");
     if (!given.isObject() && !given.isMissingNode()) {
-      throw RequestBodies.invalid("\"claims\" must be an object.");
+      throw AdminRequests.invalid("\"claims\" must be an object.");
     }
     ObjectNode claims =
         given instanceof ObjectNode object ? object : JsonMapper.shared().createObjectNode();
-    String user = RequestBodies.text(body, "user_id");
-    return (user == null ? claims : claims.put("sub", user)).toString();
+    String user = AdminRequests.text(body, "user_id");
+    // A token's subject may be a number, which only the claims can say.
+    return (user == null || claims.has("sub") ? claims : claims.put("sub", user)).toString();
   }
 }

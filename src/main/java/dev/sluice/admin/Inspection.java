@@ -1,6 +1,5 @@
 package dev.sluice.admin;
 
-import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.sluice.plan.Check;
 import java.util.List;
 import java.util.Locale;
@@ -13,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param buckets the largest, up to a limit
  * @param tables the rows of each table that the client sees
  */
-@JsonInclude(JsonInclude.Include.NON_NULL)
+@ApiJson
 public record Inspection(
     int version,
     Totals totals,
@@ -23,7 +22,7 @@ public record Inspection(
     @Nullable RowVerdict row) {
 
   /** Operations and bytes are those of a first download, before framing and compression. */
-  @JsonInclude(JsonInclude.Include.NON_NULL)
+  @ApiJson
   public record Totals(int buckets, @Nullable Long rows, long operations, long bytes) {}
 
   public record StreamTotals(String name, boolean subscribed, Totals totals, List<String> errors) {}

@@ -12,17 +12,11 @@ import org.springframework.web.bind.annotation.RestController;
 
 /** PowerSync's probes. None asks a database, since restarting this process would not mend one. */
 @RestController
-final class ProbeController {
+record ProbeController(ApplicationAvailability availability) {
   record Probe(boolean ready, boolean started, @JsonProperty("touched_at") Instant touchedAt) {
     ResponseEntity<Probe> answer(boolean healthy) {
       return ResponseEntity.status(healthy ? 200 : 400).body(this);
     }
-  }
-
-  private final ApplicationAvailability availability;
-
-  ProbeController(ApplicationAvailability availability) {
-    this.availability = availability;
   }
 
   @GetMapping({"/probes/startup", "/probes/liveness"})

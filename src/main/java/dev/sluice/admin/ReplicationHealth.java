@@ -15,9 +15,7 @@ record ReplicationHealth(Replicator replicator) implements HealthIndicator {
         .withDetail("state", status.state().name().toLowerCase(Locale.ROOT))
         .withDetail("lag_seconds", status.lag().toMillis() / 1000.0)
         .withDetail("problems", status.problems().stream().map(ReportedError::of).toList())
-        .withDetail(
-            "snapshot_progress",
-            status.reads().stream().map(DiagnosticsController.TableProgress::of).toList())
+        .withDetail("snapshot_progress", status.reads().stream().map(TableProgress::of).toList())
         .build();
   }
 }

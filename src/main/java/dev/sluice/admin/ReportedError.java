@@ -1,6 +1,5 @@
 package dev.sluice.admin;
 
-import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.sluice.plan.Diagnostic;
 import dev.sluice.plan.Position;
 import dev.sluice.source.Problem;
@@ -10,15 +9,13 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
-import tools.jackson.databind.PropertyNamingStrategies.SnakeCaseStrategy;
-import tools.jackson.databind.annotation.JsonNaming;
 
 /** An entry of an {@code errors} list. */
-@JsonInclude(JsonInclude.Include.NON_NULL)
+@ApiJson
 public record ReportedError(
     String level, String message, @Nullable Location location, @Nullable Instant ts) {
   /** Counted in chars of the YAML. */
-  @JsonNaming(SnakeCaseStrategy.class)
+  @ApiJson
   public record Location(int startOffset, int endOffset) {}
 
   static ReportedError of(Diagnostic diagnostic) {

@@ -131,7 +131,7 @@ final class RowExplainer {
             .max(Comparator.comparingLong(Path::progress))
             .flatMap(path -> Check.firstFailure(path.checks))
             .map(Check::text)
-            .orElse("No stream selects from " + code(table.schema() + "." + table.name()) + ".");
+            .orElse("No stream selects from " + code(table.describe()) + ".");
   }
 
   private Stream<Path> paths(SyncStream stream) {

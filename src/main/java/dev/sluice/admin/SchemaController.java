@@ -12,12 +12,10 @@ import java.util.List;
 import java.util.Map;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RestController;
-import tools.jackson.databind.PropertyNamingStrategies.SnakeCaseStrategy;
-import tools.jackson.databind.annotation.JsonNaming;
 
 /** Lists the source's tables and columns. */
 @RestController
-final class SchemaController {
+record SchemaController(Source source, AdminSettings settings) {
   record Listing(List<Connection> connections, String defaultConnectionTag, String defaultSchema) {}
 
   record Connection(String id, String tag, List<Schema> schemas) {}
@@ -30,7 +28,7 @@ final class SchemaController {
     }
   }
 
-  @JsonNaming(SnakeCaseStrategy.class)
+  @ApiJson
   record Column(String name, int sqliteType, String internalType, String type, String pgType) {
     static Column of(ListedTable.Column column) {
       int bit =
@@ -44,17 +42,9 @@ final class SchemaController {
     }
   }
 
-  private final Source source;
-  private final AdminSettings settings;
-
-  SchemaController(Source source, AdminSettings settings) {
-    this.source = source;
-    this.settings = settings;
-  }
-
   @PostMapping("/api/admin/v1/schema")
   Data<Listing> schema(HttpServletRequest request) {
-    RequestBodies.object(request);
+    AdminRequests.object(request);
     Map<String, List<Table>> bySchema =
         source.listTables().stream()
             .collect(

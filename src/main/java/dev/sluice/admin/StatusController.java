@@ -1,7 +1,5 @@
 package dev.sluice.admin;
 
-import com.fasterxml.jackson.annotation.JsonInclude;
-import dev.sluice.admin.DiagnosticsController.TableProgress;
 import dev.sluice.replication.Deployment;
 import dev.sluice.replication.Deployments;
 import dev.sluice.replication.ReplicationStatus;
@@ -18,17 +16,19 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RestController;
-import tools.jackson.databind.PropertyNamingStrategies.SnakeCaseStrategy;
-import tools.jackson.databind.annotation.JsonNaming;
 
 /** What the console polls. None of it asks the source, so it answers while that is down. */
 @RestController
 @RequestMapping("/api/admin/v1")
-final class StatusController {
+record StatusController(
+    Replicator replicator,
+    SyncService sync,
+    Store store,
+    Deployments deployments,
+    AdminSettings settings) {
   private static final int MAX_VERSIONS = 20;
 
-  @JsonNaming(SnakeCaseStrategy.class)
-  @JsonInclude(JsonInclude.Include.NON_NULL)
+  @ApiJson
   record Status(
       String state,
       boolean healthy,
@@ -42,30 +42,11 @@ final class StatusController {
       int connections,
       boolean shapesEnabled) {}
 
-  @JsonNaming(SnakeCaseStrategy.class)
+  @ApiJson
   record History(boolean deploysEnabled, List<Version> versions) {}
 
-  @JsonNaming(SnakeCaseStrategy.class)
+  @ApiJson
   record Version(int version, String slotName, Instant deployedAt, String content) {}
-
-  private final Replicator replicator;
-  private final SyncService sync;
-  private final Store store;
-  private final Deployments deployments;
-  private final AdminSettings settings;
-
-  StatusController(
-      Replicator replicator,
-      SyncService sync,
-      Store store,
-      Deployments deployments,
-      AdminSettings settings) {
-    this.replicator = replicator;
-    this.sync = sync;
-    this.store = store;
-    this.deployments = deployments;
-    this.settings = settings;
-  }
 
   @GetMapping("/status")
   Data<Status> status() {

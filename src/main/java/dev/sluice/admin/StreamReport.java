@@ -1,16 +1,12 @@
 package dev.sluice.admin;
 
-import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.sluice.replication.ReplicationStatus;
 import dev.sluice.source.SlotStatus;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
-import tools.jackson.databind.PropertyNamingStrategies.SnakeCaseStrategy;
-import tools.jackson.databind.annotation.JsonNaming;
 
 /** How far the change stream has been followed. What is not known is left out. */
-@JsonNaming(SnakeCaseStrategy.class)
-@JsonInclude(JsonInclude.Include.NON_NULL)
+@ApiJson
 record StreamReport(
     @Nullable String lastLsn,
     @Nullable Instant lastKeepaliveTs,

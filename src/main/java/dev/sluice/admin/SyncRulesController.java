@@ -24,21 +24,11 @@ import tools.jackson.databind.node.ObjectNode;
 /** Describes sync configs. */
 @RestController
 @RequestMapping("/api/sync-rules/v1")
-final class SyncRulesController {
-
-  private final Source source;
-  private final Deployments deployments;
-  private final PromptSurveys surveys;
-
-  SyncRulesController(Source source, Deployments deployments, PromptSurveys surveys) {
-    this.source = source;
-    this.deployments = deployments;
-    this.surveys = surveys;
-  }
+record SyncRulesController(Source source, Deployments deployments, PromptSurveys surveys) {
 
   @PostMapping("/validate")
   ObjectNode validate(HttpServletRequest request) {
-    String content = RequestBodies.syncConfig(request, "content");
+    String content = AdminRequests.syncConfig(request, "content");
     try {
       Compilation compiled = DeployCheck.compile(content, source);
       SyncPlan plan = compiled.plan();

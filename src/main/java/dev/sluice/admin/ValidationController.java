@@ -1,6 +1,5 @@
 package dev.sluice.admin;
 
-import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.sluice.plan.SyncPlan;
 import dev.sluice.replication.DeployPreview;
 import dev.sluice.replication.Deployments;
@@ -17,31 +16,19 @@ import org.springframework.web.bind.annotation.RestController;
 
 /** Checks a sync config against the source, and says what deploying it would do. */
 @RestController
-final class ValidationController {
-  @JsonInclude(JsonInclude.Include.NON_NULL)
+record ValidationController(
+    Source source, LogStore log, Deployments deployments, AdminSettings settings) {
+  @ApiJson
   record Validation(
       List<ConnectionReport> connections,
       List<ReportedError> errors,
       @Nullable DeployReport deploy) {}
 
-  private final Source source;
-  private final LogStore log;
-  private final Deployments deployments;
-  private final AdminSettings settings;
-
-  ValidationController(
-      Source source, LogStore log, Deployments deployments, AdminSettings settings) {
-    this.source = source;
-    this.log = log;
-    this.deployments = deployments;
-    this.settings = settings;
-  }
-
   @PostMapping("/api/admin/v1/validate")
   Data<Validation> validate(
       HttpServletRequest request, @RequestParam(defaultValue = "true") boolean preview) {
     Review review =
-        Review.forDeploy(RequestBodies.syncConfig(request, "sync_rules"), source, preview);
+        Review.forDeploy(AdminRequests.syncConfig(request, "sync_rules"), source, preview);
     List<ReportedError> errors = new ArrayList<>(review.errors());
     SyncPlan plan = review.deployable();
     DeployReport deploy = null;

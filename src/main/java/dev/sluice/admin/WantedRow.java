@@ -45,6 +45,9 @@ record WantedRow(SourceTable table, @Nullable SourceRow row, boolean excluded) {
     SourceTable table = table(name, source);
     TableShape shape = table.shape();
     Map<String, String> values = keyValues(table, key);
+    if (values.values().stream().anyMatch(value -> value.contains("\0"))) {
+      throw unusable("A key cannot hold the character U+0000.");
+    }
     String filter = plan.snapshotFilterFor(shape.name()).map(SnapshotFilter::sql).orElse(null);
     try {
       FetchedRows.Version found =
@@ -54,6 +57,9 @@ record WantedRow(SourceTable table, @Nullable SourceRow row, boolean excluded) {
               .getFirst();
       return new WantedRow(table, found.row(), found.excluded());
     } catch (SourceException e) {
+      if (!e.isAboutTheStatement()) {
+        throw e;
+      }
       throw unusable(
           "The row could not be read. Does the key fit its column's type? " + e.getMessage());
     } catch (IndexOutOfBoundsException | NumberFormatException _) {
@@ -65,7 +71,7 @@ record WantedRow(SourceTable table, @Nullable SourceRow row, boolean excluded) {
   private static SourceTable table(String name, Source source) {
     Map<String, TableName> known = new HashMap<>();
     for (TableName table : source.tableNames()) {
-      known.put(table.schema() + "." + table.name(), table);
+      known.put(table.describe(), table);
       if (table.schema().equals(source.defaultSchema())) {
         known.putIfAbsent(table.name(), table);
       }

@@ -14,11 +14,11 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
 /** Reads admin requests, up to a limit. */
-final class RequestBodies {
+final class AdminRequests {
   private static final int MAX_MEBIBYTES = 8;
   private static final int MAX_BYTES = MAX_MEBIBYTES << 20;
 
-  private RequestBodies() {}
+  private AdminRequests() {}
 
   /** A sync config, sent either bare or as this field of a JSON object. */
   static String syncConfig(HttpServletRequest request, String field) {
