@@ -9,9 +9,4 @@ public interface Row extends Scope {
   default Value slot(int index) {
     return get(index);
   }
-
-  @Override
-  default Json document(Expr.RequestData data) {
-    throw new IllegalStateException("An expression over a row reads request data");
-  }
 }
