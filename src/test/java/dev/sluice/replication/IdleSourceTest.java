@@ -12,6 +12,8 @@ import org.junit.jupiter.api.Test;
 
 /** No synced table changes. The rig's source and store share a server. */
 class IdleSourceTest {
+  private static final int NOISE_MEGABYTES = Integer.getInteger("sluice.noise.megabytes", 20);
+
   @AutoClose private final Rig rig = new Rig();
 
   @BeforeEach
@@ -26,7 +28,8 @@ class IdleSourceTest {
     try (TestDatabase elsewhere = TestPostgres.shared().newDatabase()) {
       for (TestDatabase busy : List.of(rig.app, elsewhere)) {
         busy.execute(
-            "CREATE TABLE noise AS SELECT repeat('x', 1000) FROM generate_series(1, 20000)");
+            "CREATE TABLE noise AS SELECT repeat('x', 1000) FROM generate_series(1, %d)"
+                .formatted(NOISE_MEGABYTES * 1000));
         long written = number("SELECT pg_current_wal_lsn() - '0/0'");
         Rig.eventually(() -> {
           // A slot restarts from a record of the running transactions. Postgres writes one every 15

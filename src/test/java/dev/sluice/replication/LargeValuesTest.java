@@ -197,4 +197,20 @@ class LargeValuesTest {
     assertThat(rig.rows("u1")).hasSize(1);
     assertThat(rig.status().problems()).anyMatch(problem -> problem.message().contains("256 MiB"));
   }
+
+  @Test
+  void rowIsFetchedByAKeyOfAnyType() {
+    rig.app.execute(
+        """
+        CREATE TYPE mood AS ENUM ('calm');
+        ALTER TABLE posts DROP CONSTRAINT posts_pkey, ADD at timestamptz DEFAULT now(), ADD hash bytea DEFAULT '\\x00ff',
+          ADD price numeric DEFAULT 1.50, ADD mood mood DEFAULT 'calm', ADD tags text[] DEFAULT '{"a b"}',
+          ADD PRIMARY KEY (id, at, hash, price, mood, tags)
+        """);
+    rig.serve("SELECT id, body FROM posts WHERE owner = auth.user_id()");
+    rig.app.execute("UPDATE posts SET owner = 'bob' WHERE id = 2");
+    assertThat(rig.rows("bob"))
+        .isEqualTo(rig.expected("posts", "SELECT id, body FROM posts WHERE id = 2"));
+    assertThat(rig.hooks.calls("fetch")).isOne();
+  }
 }

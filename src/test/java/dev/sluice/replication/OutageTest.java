@@ -112,6 +112,7 @@ class OutageTest {
   void retriesBackOffAndLeaveNoThreadsOrConnectionsBehind() {
     int retries = Integer.getInteger("sluice.retries", 40);
     rig.longestRetry = Duration.ofMillis(20);
+    rig.stall = Duration.ofMillis(100);
     rig.serve(NOTES);
     List<Long> times = new CopyOnWriteArrayList<>();
     rig.hooks.before("check", () -> times.add(System.nanoTime()));
@@ -128,8 +129,10 @@ class OutageTest {
     Rig.eventually(() -> assertThat(openFiles()).isLessThan(files + 10));
     assertThat(rig.status().isHealthy()).isFalse();
     rig.app.execute("INSERT INTO notes DEFAULT VALUES");
+    rig.deploy(NOTES);
     proxy.resume();
     Rig.eventually(() -> assertThat(rig.view.rows("ann", rig.checkpoint())).hasSize(1));
+    assertThat(rig.tablesRead).as("a deploy during an outage gives up no slot").hasSize(1);
   }
 
   @Test

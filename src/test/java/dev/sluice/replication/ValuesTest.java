@@ -15,7 +15,8 @@ class ValuesTest {
     rig.app.execute(
         """
         CREATE TYPE mood AS ENUM ('calm'); CREATE DOMAIN age AS int; CREATE TYPE pair AS (n int, s text);
-        CREATE TABLE t (id int PRIMARY KEY, moods mood[], age age, pair pair, boxes box[], times timestamp[], zoned timestamptz);
+        CREATE TABLE t (id int PRIMARY KEY, moods mood[], age age, pair pair, boxes box[], times timestamp[], zoned timestamptz,
+          bounded text[] DEFAULT '[2:3]={"x=y",z}');
         INSERT INTO t VALUES (1, '{calm}', 5, '(1,a)', '{(1,1),(0,0);(2,2),(0,0)}',
           '{infinity,-infinity,0045-01-02,19999-01-02}', '0045-01-02 00:00+00')
         """);
@@ -25,7 +26,7 @@ class ValuesTest {
         """
         t {id:%d,moods:[calm],age:5,pair:{n:1,s:a},boxes:[(1,1),(0,0),(2,2),(0,0)],\
         times:[9999-12-31T23:59:59.000000,0000-01-01T00:00:00.000000,0045-01-02T00:00:00.000000,\
-        19999-01-02T00:00:00.000000],zoned:0045-01-02T00:00:00.000000Z}\
+        19999-01-02T00:00:00.000000],zoned:0045-01-02T00:00:00.000000Z,bounded:[x=y,z]}\
         """;
     assertThat(rig.rows("ann"))
         .map(json -> json.replaceAll("[\"\\\\]", ""))
