@@ -25,6 +25,8 @@ public final class ShapeMessages {
   private static final byte[] VALUE = ascii(",\"value\":");
   private static final byte[] OLD_VALUE = ascii(",\"old_value\":");
   private static final byte[] NO_KEY = ascii("/_");
+  private static final String OPERATION = ",\"op_position\":";
+  private static final byte[] OPERATION_BYTES = ascii(OPERATION);
   private static final int KEPT_BUFFER_BYTES = 64 << 10;
 
   /** The columns of a message's key. */
@@ -72,11 +74,28 @@ public final class ShapeMessages {
     return ascii(
         ",\"lsn\":\""
             + transaction.commitPosition()
-            + "\",\"op_position\":"
+            + '"'
+            + OPERATION
             + operation
             + ",\"txids\":["
             + transaction.transactionId()
             + "]");
+  }
+
+  /** The {@code op_position} of the streamed change whose message ends here. */
+  public static long operationOf(byte[] buffer, int end) {
+    // Only numbers and a key follow it, and quotes in a key are escaped.
+    int at = end;
+    while (buffer[at - 1] != ':'
+        || !Arrays.equals(
+            buffer, at - OPERATION_BYTES.length, at, OPERATION_BYTES, 0, OPERATION_BYTES.length)) {
+      at--;
+    }
+    long operation = 0;
+    for (; buffer[at] != ','; at++) {
+      operation = 10 * operation + buffer[at] - '0';
+    }
+    return operation;
   }
 
   /** Those headers and one more, whose value is the other row's key. */

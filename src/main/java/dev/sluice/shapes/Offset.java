@@ -28,19 +28,20 @@ sealed interface Offset {
     }
   }
 
-  /** A streamed change, by its transaction's position and its op id. */
-  record Change(long position, long op) implements Offset {
-    @Override
-    public String toString() {
-      return position + "_" + op;
+  /**
+   * A streamed change, by its {@code lsn} and {@code op_position}. Operation 0 stands for the whole
+   * transaction, because a client makes that offset from an up-to-date.
+   */
+  record Change(long position, long operation) implements Offset {
+    /** Whether a client at this offset has that change. */
+    boolean reaches(Change change) {
+      return change.position < position
+          || (change.position == position && (operation == 0 || change.operation <= operation));
     }
-  }
 
-  /** The end of all that committed up to a position, as a client makes it from an up-to-date. */
-  record Transactions(long position) implements Offset {
     @Override
     public String toString() {
-      return position + "_0";
+      return position + "_" + (operation == Long.MAX_VALUE ? "inf" : operation);
     }
   }
 
@@ -55,11 +56,6 @@ sealed interface Offset {
     }
     long position = Long.parseLong(parts.group(1));
     long within = parts.group(2).equals("inf") ? Long.MAX_VALUE : Long.parseLong(parts.group(2));
-    if (position == 0) {
-      return new SnapshotPage(within);
-    }
-    return within == 0 || within == Long.MAX_VALUE
-        ? new Transactions(position)
-        : new Change(position, within);
+    return position == 0 ? new SnapshotPage(within) : new Change(position, within);
   }
 }

@@ -30,17 +30,20 @@ final class Page implements AutoCloseable {
   private static final byte[] EVENT = "data: ".getBytes(UTF_8);
 
   private final LogReader log;
+  private final Bookmarks bookmarks;
   private final boolean asEvents;
   private final MemoryBudget.Share memory;
   private JsonWriter body = new JsonWriter(256);
   private Offset end;
+  private long lastOp;
   private boolean hasData;
   private boolean isUpToDate;
 
   /** The transaction of the last message, which is still open for a header; 0 if it has none. */
   private long openPosition;
 
-  private Page(LogReader log, Offset from, boolean asEvents) {
+  private Page(LogReader log, Bookmarks bookmarks, Offset from, boolean asEvents) {
+    this.bookmarks = bookmarks;
     this.log = log;
     this.asEvents = asEvents;
     memory = log.memory();
@@ -49,9 +52,14 @@ final class Page implements AutoCloseable {
 
   /** The checkpoint must cover the shape's snapshot and the offset. */
   static Page read(
-      LogReader log, StoredShape shape, Offset from, Checkpoint checkpoint, boolean asEvents)
+      LogReader log,
+      Bookmarks bookmarks,
+      StoredShape shape,
+      Offset from,
+      Checkpoint checkpoint,
+      boolean asEvents)
       throws InterruptedException {
-    var page = new Page(log, from, asEvents);
+    var page = new Page(log, bookmarks, from, asEvents);
     try {
       page.fill(shape, from, checkpoint);
       return page;
@@ -68,9 +76,7 @@ final class Page implements AutoCloseable {
           case Offset.Named _ -> true;
           case Offset.SnapshotPage page ->
               page.number() < shape.pageEnds().size() || page.equals(Offset.SnapshotPage.LAST);
-          case Offset.Change(long position, long op) ->
-              position < checkpoint.position() && op <= checkpoint.op();
-          case Offset.Transactions(long position) -> position < checkpoint.position();
+          case Offset.Change(long position, _) -> position < checkpoint.position();
         };
   }
 
@@ -78,14 +84,16 @@ final class Page implements AutoCloseable {
       throws InterruptedException {
     List<Long> pageEnds = shape.pageEnds();
     switch (from) {
-      case Offset.Named named when named == Offset.Named.NOW -> skipToEnd(shape, checkpoint);
+      case Offset.Named named when named == Offset.Named.NOW -> {
+        isUpToDate = true;
+        end = bookmarks.end(shape, checkpoint);
+      }
       case Offset.Named _ -> addSnapshotPage(shape, 0, checkpoint);
       case Offset.SnapshotPage(long number) when number < pageEnds.size() - 1 ->
           addSnapshotPage(shape, (int) number + 1, checkpoint);
       case Offset.SnapshotPage _ -> addChangesAfter(shape, shape.snapshotEnd(), checkpoint);
-      case Offset.Change(_, long op) ->
-          addChangesAfter(shape, Math.max(op, shape.snapshotEnd()), checkpoint);
-      case Offset.Transactions(long position) -> addTransactionsAfter(shape, position, checkpoint);
+      case Offset.Change change ->
+          addChangesAfter(shape, bookmarks.opAt(shape, change, checkpoint), checkpoint);
     }
     if (isUpToDate) {
       // The next transaction's commit may begin exactly where the checkpoint's last one ends.
@@ -102,62 +110,37 @@ final class Page implements AutoCloseable {
     }
   }
 
-  private void skipToEnd(StoredShape shape, Checkpoint checkpoint) {
-    isUpToDate = true;
-    end = Offset.SnapshotPage.LAST;
-    List<ChunkHeader> changes = latestChanges(shape, checkpoint, _ -> true);
-    if (!changes.isEmpty()) {
-      var last = new ChunkReader(log.chunks(List.of(changes.getLast())).getFirst());
-      while (last.next()) {
-        end = new Offset.Change(last.subkey(), last.op());
-      }
-    }
-  }
-
   /** Never up to date, so that it may be cached for long. */
   private void addSnapshotPage(StoredShape shape, int number, Checkpoint checkpoint)
       throws InterruptedException {
     long afterOp = number == 0 ? 0 : shape.pageEnds().get(number - 1);
-    long lastOp = shape.pageEnds().get(number);
+    long endOp = shape.pageEnds().get(number);
     List<ChunkHeader> headers = log.headers(shape.logKey(), afterOp, checkpoint);
     // The chunk after the page tells whether the page ends a transaction.
-    long needed = 1 + headers.stream().takeWhile(header -> header.firstOp() <= lastOp).count();
+    long needed = 1 + headers.stream().takeWhile(header -> header.firstOp() <= endOp).count();
     add(
         headers.stream().limit(needed).toList(),
         operation -> operation.op() <= afterOp,
-        operation -> operation.op() > lastOp);
+        operation -> operation.op() > endOp);
     end = new Offset.SnapshotPage(number);
   }
 
   private void addChangesAfter(StoredShape shape, long op, Checkpoint checkpoint)
       throws InterruptedException {
-    addChanges(log.headers(shape.logKey(), op, checkpoint), operation -> operation.op() <= op);
-  }
-
-  private void addTransactionsAfter(StoredShape shape, long position, Checkpoint checkpoint)
-      throws InterruptedException {
-    Predicate<ChunkHeader> isEarlier = header -> header.position() <= position;
-    addChanges(
-        latestChanges(shape, checkpoint, isEarlier).stream().dropWhile(isEarlier).toList(),
-        operation -> operation.op() <= shape.snapshotEnd() || operation.subkey() <= position);
-  }
-
-  private void addChanges(List<ChunkHeader> headers, Predicate<ChunkReader> isBefore)
-      throws InterruptedException {
-    isUpToDate = add(headers, isBefore, _ -> body.size() >= StoredShape.PAGE_BYTES);
-  }
-
-  /** The last chunks of changes, back to one that is early enough, so a long log costs no more. */
-  private List<ChunkHeader> latestChanges(
-      StoredShape shape, Checkpoint checkpoint, Predicate<ChunkHeader> isEarlyEnough) {
-    for (long ops = 1; ; ops *= 4) {
-      long afterOp = Math.max(shape.snapshotEnd(), checkpoint.op() - ops);
-      List<ChunkHeader> headers = log.headers(shape.logKey(), afterOp, checkpoint);
-      if (afterOp == shape.snapshotEnd()
-          || (!headers.isEmpty() && isEarlyEnough.test(headers.getFirst()))) {
-        return headers;
-      }
+    isUpToDate =
+        add(
+            log.headers(shape.logKey(), op, checkpoint),
+            operation -> operation.op() <= op,
+            this::isFullBefore);
+    if (hasData && end instanceof Offset.Change last) {
+      bookmarks.note(shape, last, lastOp);
     }
+  }
+
+  /** A page that ended at a transaction's operation 0 would make the client skip the others. */
+  private boolean isFullBefore(ChunkReader next) {
+    return body.size() >= StoredShape.PAGE_BYTES
+        && !end.equals(new Offset.Change(next.subkey(), 0));
   }
 
   /** Returns whether the log ended before the page did. */
@@ -188,7 +171,8 @@ final class Page implements AutoCloseable {
           body.raw(operation.buffer(), operation.dataOffset(), operation.dataLength());
           hasData = true;
           openPosition = operation.subkey();
-          end = new Offset.Change(openPosition, operation.op());
+          lastOp = operation.op();
+          end = openPosition == 0 ? end : Bookmarks.offsetOf(operation);
         }
       }
     }

@@ -21,11 +21,18 @@ final class ShapeReader implements AutoCloseable {
 
   private final String name;
   private final LogReader log;
+  private final Bookmarks bookmarks;
   private final Directory directory;
   private final boolean asEvents;
   private final Watch watch;
 
-  ShapeReader(StoredShape shape, LogReader log, Directory directory, boolean asEvents) {
+  ShapeReader(
+      StoredShape shape,
+      LogReader log,
+      Bookmarks bookmarks,
+      Directory directory,
+      boolean asEvents) {
+    this.bookmarks = bookmarks;
     this.shape = shape;
     this.log = log;
     this.directory = directory;
@@ -73,7 +80,7 @@ final class ShapeReader implements AutoCloseable {
     for (int attempt = 1; ; attempt++) {
       Page page = null;
       try {
-        page = Page.read(log, shape, from, log.checkpoint(), asEvents);
+        page = Page.read(log, bookmarks, shape, from, log.checkpoint(), asEvents);
       } catch (ChunkGoneException | BehindHorizonException e) {
         if (attempt == MAX_ATTEMPTS) {
           throw e;

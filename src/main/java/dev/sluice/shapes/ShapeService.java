@@ -26,6 +26,7 @@ public final class ShapeService implements AutoCloseable {
   private final Definitions definitions;
   private final Directory directory;
   private final Answers answers;
+  private final Bookmarks bookmarks;
 
   public ShapeService(Source source, LogStore store, LogReader log, ShapeSettings settings) {
 
@@ -33,6 +34,7 @@ public final class ShapeService implements AutoCloseable {
     this.settings = settings;
     definitions = new Definitions(source);
     directory = new Directory(store, log);
+    bookmarks = new Bookmarks(log);
     answers = new Answers(source, log, directory);
   }
 
@@ -59,7 +61,8 @@ public final class ShapeService implements AutoCloseable {
       try {
         StoredShape shape =
             handle == null ? current(wanted, given.get("expired_handle")) : named(wanted, handle);
-        try (var reader = new ShapeReader(shape, log, directory, asEvents && subset == null)) {
+        try (var reader =
+            new ShapeReader(shape, log, bookmarks, directory, asEvents && subset == null)) {
           reader.reach(from, Deadline.after(settings.longPoll().dividedBy(2)));
           if (subset != null) {
             answers.sendSubset(reader, from, query, subset, reply);

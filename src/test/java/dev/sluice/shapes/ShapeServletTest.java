@@ -3,6 +3,7 @@ package dev.sluice.shapes;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.replication.ShapeRig;
+import dev.sluice.replication.StoredShape;
 import dev.sluice.testing.ShapeClient;
 import dev.sluice.testing.ShapeClient.Response;
 import dev.sluice.testing.SluiceProcess;
@@ -35,6 +36,7 @@ class ShapeServletTest {
             CREATE TABLE items (id int PRIMARY KEY, n int, pay int, twice int GENERATED ALWAYS AS (2 * n) STORED);
             INSERT INTO items SELECT n, n % 3, n FROM generate_series(1, 9) n;
             CREATE TABLE grids (id int PRIMARY KEY, line int[], grid int[][]);
+            CREATE TABLE notes (id text PRIMARY KEY, t text);
             CREATE VIEW seen AS TABLE items;
             CREATE TABLE live (id serial PRIMARY KEY, n int);
             CREATE TABLE big (id serial PRIMARY KEY, t text)
@@ -302,5 +304,39 @@ class ShapeServletTest {
       locker.execute("COMMIT");
       assertThat(hanging).allMatch(subset -> subset.join().status() == 200);
     }
+  }
+
+  @Test
+  void aChangeSitsAtItsLsnAndOpPosition() {
+    rig.write("INSERT INTO notes VALUES (',\"op_position\":9,', '')");
+    ShapeClient client = rig.synced("notes");
+    // The first row fills a page, and the others take several batches.
+    rig.write(
+        "INSERT INTO notes SELECT n, repeat('x', CASE n WHEN 1 THEN %d ELSE 9 END) FROM generate_series(1, %d) n"
+            .formatted(StoredShape.PAGE_BYTES, 3 * ShapeRig.BATCH_CHANGES));
+    rig.write("UPDATE notes SET id = 'moved' WHERE t = ''");
+    rig.write("DELETE FROM notes WHERE id = '2'");
+    rig.write("DELETE FROM notes WHERE id IN ('3', '4')");
+
+    assertThat(client.get().header("electric-offset")).endsWith("_2");
+    List<JsonNode> changes = client.pull();
+    assertThat(client.rows()).isEqualTo(rig.expected("TABLE notes"));
+    assertThat(client.offset).isEqualTo(offsetOf(changes.getLast()));
+    for (int i = 0; i < changes.size(); i++) {
+      JsonNode change = changes.get(i);
+      boolean meansWholeTransaction = offsetOf(change).endsWith("_0");
+      assertThat(client.get("offset", offsetOf(change)).changes())
+          .isEqualTo(
+              changes.stream()
+                  .skip(i + 1)
+                  .dropWhile(later ->
+                      meansWholeTransaction
+                          && later.at("/headers/lsn").equals(change.at("/headers/lsn")))
+                  .toList());
+    }
+  }
+
+  private static String offsetOf(JsonNode change) {
+    return change.at("/headers/lsn").asString() + "_" + change.at("/headers/op_position");
   }
 }
