@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Collectors;
 
 /** Runs a plan in memory: rows go in, and what a request would receive comes out. */
@@ -52,16 +53,14 @@ final class MemorySync {
   }
 
   Resolution resolve(SyncRequest request) {
-    return BucketResolver.resolve(
-        plan,
-        request,
-        (lookup, keys) ->
-            keys.stream()
-                .collect(
-                    Collectors.toMap(
-                        key -> key,
-                        key -> lookups.getOrDefault(new Place(lookup, key), List.of()))),
-        10_000);
+    return BucketResolver.resolve(plan, request, this::readLookup, 10_000);
+  }
+
+  Map<Key, List<byte[]>> readLookup(int lookup, Set<Key> keys) {
+    return keys.stream()
+        .collect(
+            Collectors.toMap(
+                key -> key, key -> lookups.getOrDefault(new Place(lookup, key), List.of())));
   }
 
   List<SyncedRow> rowsOf(Resolution.Bucket bucket) {

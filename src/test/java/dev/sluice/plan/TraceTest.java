@@ -1,8 +1,11 @@
 package dev.sluice.plan;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.sql.Value;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -53,6 +56,61 @@ class TraceTest {
 
     assertThat(trace.keys()).hasSize(1);
     assertThat(trace.checks()).extracting(Check::outcome).containsExactly(Check.Outcome.PASS);
+  }
+
+  @Test
+  void tracesOfRandomQueriesLeadToExactlyTheRowsThatAreReceived() {
+    int received = 0;
+    for (int seed = 0; seed < 400; seed++) {
+      var random = new RandomQueries(new Dice(seed));
+      String yaml = random.config(List.of(random.query()));
+      SyncPlan plan = Plans.compile(yaml);
+      var sync = new MemorySync(plan);
+      var tables = new HashMap<TableName, List<Map<String, Value>>>();
+      RandomQueries.TABLES.forEach(
+          name -> tables.put(new TableName("public", name), random.rows()));
+      tables.forEach((table, rows) -> rows.forEach(row -> sync.insert(table, row)));
+      var request = new SyncRequest(random.claims(), "{}", true, List.of());
+
+      List<String> expected =
+          sync.receive(request).keySet().stream().map(MemorySync.SyncedRow::id).toList();
+
+      assertThat(tracedIds(plan, request, sync, tables))
+          .as("seed %d\n%s", seed, yaml)
+          .hasSameElementsAs(expected);
+      received += expected.size();
+    }
+    assertThat(received).isGreaterThan(400);
+  }
+
+  /** Also checks that a trace has a failed step exactly when it comes to nothing. */
+  private static List<String> tracedIds(
+      SyncPlan plan,
+      SyncRequest request,
+      MemorySync sync,
+      Map<TableName, List<Map<String, Value>>> tables) {
+    List<String> ids = new ArrayList<>();
+    SyncStream stream = plan.streams().getFirst();
+    for (Querier querier : stream.queriers()) {
+      RequestTrace ofUser = RequestTrace.of(plan, stream, querier, request, sync::readLookup);
+      assertThat(failures(ofUser.checks()).isEmpty())
+          .as("%s", ofUser)
+          .isNotEqualTo(ofUser.keys().isEmpty());
+      for (RowProjection member : plan.families().get(querier.family()).members()) {
+        var table = new TableName("public", member.table().name());
+        for (Map<String, Value> row : tables.get(table)) {
+          RowTrace ofRow =
+              RowTrace.of(member, table, List.copyOf(row.keySet()), List.copyOf(row.values())::get);
+          assertThat(failures(ofRow.checks()).isEmpty())
+              .as("%s", ofRow)
+              .isNotEqualTo(ofRow.outputs().isEmpty());
+          ofRow.outputs().stream()
+              .filter(output -> ofUser.keys().contains(output.key()))
+              .forEach(output -> ids.add(new String(output.id(), UTF_8)));
+        }
+      }
+    }
+    return ids;
   }
 
   private static RowTrace traceOf(String condition, String kind, String body) {
