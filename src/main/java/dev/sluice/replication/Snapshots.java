@@ -151,6 +151,11 @@ final class Snapshots implements AutoCloseable {
       Fill fill, List<String> stored, int maxShares, long[] streamed, Executor lane) {
     boolean isFresh = stored.equals(List.of(TrackedTable.START));
     LOG.info("{} table {}.", isFresh ? "Reading" : "Going on with", fill.name());
+    if (source.hasUnstreamedWriters(fill.table.shape)) {
+      throw new SourceException(
+          "A transaction that wrote to it before it was published is still open. The read waits for that to end.",
+          null);
+    }
     // Changes streamed before the definitions were added must be in what is read. The mark's own
     // commit waits for a synchronous standby, and so outlasts any that an earlier process streamed.
     source.mark();

@@ -4,7 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.testing.Hooks;
 import dev.sluice.testing.TestPostgres;
+import java.sql.Connection;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -173,5 +175,23 @@ class SnapshotTest {
 
     rig.app.execute(deleteOne);
     assertThat(rig.rows("ann")).containsExactly("tags {\"id\":\"b\"}");
+  }
+
+  @Test
+  void writeFromBeforeATableWasPublishedIsWaitedFor() throws SQLException {
+    try (var own = new Rig();
+        Connection open = own.app.dataSource().getConnection();
+        Statement writer = open.createStatement()) {
+      own.app.execute(
+          "CREATE TABLE late (id int PRIMARY KEY); DROP PUBLICATION powersync; CREATE PUBLICATION powersync");
+      own.start();
+      writer.execute("BEGIN; INSERT INTO late VALUES (1)");
+      own.app.execute("ALTER PUBLICATION powersync ADD TABLE late");
+      own.deploy("SELECT * FROM late");
+      Rig.eventually(() -> assertThat(own.status().toString()).contains("is still open"));
+      writer.execute("COMMIT");
+
+      assertThat(own.rows("ann")).isEqualTo(own.expected("late", "TABLE late")).hasSize(1);
+    }
   }
 }
