@@ -35,7 +35,7 @@ class InspectIT {
       CREATE TABLE notes (id int PRIMARY KEY, owner int, readers text);
       CREATE TABLE secrets (id uuid PRIMARY KEY);
       CREATE TABLE keyless (id int, note text);
-      CREATE TABLE unread (id int PRIMARY KEY);
+      CREATE TABLE unread (id int PRIMARY KEY, note text DEFAULT 'for nobody');
       CREATE TABLE parts (id int PRIMARY KEY) PARTITION BY RANGE (id);
       CREATE TABLE parts_low PARTITION OF parts FOR VALUES FROM (0) TO (9);
       INSERT INTO parts VALUES (1);
@@ -129,6 +129,13 @@ class InspectIT {
     var question = Map.of("user_id", "7", "claims", Map.of("sub", 7), "table", "notes", "key", "1");
 
     assertThat(inspect(question).at("/row/summary").asString()).contains("through `owned`");
+  }
+
+  @Test
+  void aTableThatNoQueryReadsShowsNoValue() {
+    assertThat(
+            inspect(Map.of("user_id", "ann", "table", "unread", "key", "1")).get("row").toString())
+        .doesNotContain("for nobody");
   }
 
   @Test

@@ -78,7 +78,9 @@ final class RowExplainer {
     return row == null
         ? new RowVerdict(
             false,
-            "The source has no row with this key. Write the key exactly as the source prints it.",
+            WantedRow.isReadBy(access.deployment().plan(), wanted.table())
+                ? "The source has no row with this key. Write the key exactly as the source prints it."
+                : "This user does not get the row. " + unselected(wanted.table().name()),
             List.of(),
             List.of())
         : new RowExplainer(access, wanted, row, source, log).verdict(replication);
@@ -131,7 +133,11 @@ final class RowExplainer {
             .max(Comparator.comparingLong(Path::progress))
             .flatMap(path -> Check.firstFailure(path.checks))
             .map(Check::text)
-            .orElse("No stream selects from " + code(table.describe()) + ".");
+            .orElse(unselected(table));
+  }
+
+  private static String unselected(TableName table) {
+    return "No stream selects from " + code(table.describe()) + ".";
   }
 
   private Stream<Path> paths(SyncStream stream) {

@@ -31,7 +31,7 @@ import tools.jackson.databind.json.JsonMapper;
 /**
  * A row that an operator has named, as the source has it now.
  *
- * @param row null if no row has the key
+ * @param row null if no row has the key, or no query reads the table
  * @param excluded whether it fails its table's snapshot filter
  */
 record WantedRow(SourceTable table, @Nullable SourceRow row, boolean excluded) {
@@ -44,6 +44,9 @@ record WantedRow(SourceTable table, @Nullable SourceRow row, boolean excluded) {
   static WantedRow fetch(String name, String key, SyncPlan plan, Source source) {
     SourceTable table = table(name, source);
     TableShape shape = table.shape();
+    if (!isReadBy(plan, table)) {
+      return new WantedRow(table, null, false);
+    }
     Map<String, String> values = keyValues(table, key);
     if (values.values().stream().anyMatch(value -> value.contains("\0"))) {
       throw unusable("A key cannot hold the character U+0000.");
@@ -66,6 +69,11 @@ record WantedRow(SourceTable table, @Nullable SourceRow row, boolean excluded) {
       // The source takes spellings that it never prints, such as a UUID without dashes.
       throw unusable("Write the key exactly as the source prints it.");
     }
+  }
+
+  /** Other tables stay closed to an admin token, which may not even be able to deploy. */
+  static boolean isReadBy(SyncPlan plan, SourceTable table) {
+    return plan.tables().stream().anyMatch(pattern -> pattern.matches(table.name()));
   }
 
   private static SourceTable table(String name, Source source) {

@@ -23,19 +23,6 @@ import java.util.function.Function;
  * negating an answer, which would turn too wide into too narrow.
  */
 final class DerivedFilter {
-  private static final Scope NO_SCOPE =
-      new Scope() {
-        @Override
-        public Value slot(int index) {
-          throw new IllegalStateException("A constant reads a slot");
-        }
-
-        @Override
-        public Json document(Expr.RequestData data) {
-          throw new IllegalStateException("A constant reads request data");
-        }
-      };
-
   private final Map<String, FilterColumn> columns;
 
   private DerivedFilter(Map<String, FilterColumn> columns) {
@@ -142,7 +129,7 @@ final class DerivedFilter {
   /** A constant that fails counts as a match, so that the evaluator gets the row and reports it. */
   private static boolean is(boolean truth, Expr constant) {
     try {
-      return (truth ? constant : Expr.call(Operator.NOT, constant)).holds(NO_SCOPE);
+      return (truth ? constant : Expr.call(Operator.NOT, constant)).holds(Scope.NONE);
     } catch (EvaluationException _) {
       return true;
     }
@@ -155,7 +142,7 @@ final class DerivedFilter {
         return Optional.empty();
       }
       try {
-        values.add(expr.evaluate(NO_SCOPE));
+        values.add(expr.evaluate(Scope.NONE));
       } catch (EvaluationException _) {
         return Optional.empty();
       }
