@@ -13,6 +13,7 @@ import dev.sluice.replication.Replicator;
 import dev.sluice.source.Source;
 import dev.sluice.source.SourceException;
 import dev.sluice.source.postgres.PostgresSource;
+import dev.sluice.store.ChunkBuilder;
 import dev.sluice.store.Store;
 import dev.sluice.store.StoreSetUp;
 import dev.sluice.store.StoredPlan;
@@ -31,6 +32,7 @@ record Engine(
   private static final Logger LOG = LoggerFactory.getLogger(Engine.class);
 
   static Engine start(ServiceConfig config, Role role) {
+    ChunkBuilder.loadCompressor();
     Source source = source(config);
     Store store = openStore(config, config.migrate());
     var deployments = new Deployments(store, store);

@@ -28,6 +28,13 @@ public final class ChunkBuilder {
   private long lastOp;
   private int textBytes;
 
+  /**
+   * Links the native library now, so that neither its cost nor its failure falls on a first write.
+   */
+  public static void loadCompressor() {
+    ENCODERS.use(_ -> true);
+  }
+
   public ChunkBuilder(StoreKey bucket) {
     this.bucket = bucket;
   }
