@@ -71,7 +71,7 @@ final class Trial implements AutoCloseable {
     for (int storm = 0; storm < storms; storm++) {
       List<Fault> drawn =
           storm == 0 ? new ArrayList<>(Fault.FIRST_STORM) : draw(FAULTS_IN_A_STORM, _ -> true);
-      boolean swallows = storm > 0 && dice.oneIn(10);
+      boolean swallows = storm > 0 && storm == storms - 1;
       if (swallows) {
         drawn.add(Fault.SWALLOW);
       }
