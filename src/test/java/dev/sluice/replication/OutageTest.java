@@ -3,6 +3,8 @@ package dev.sluice.replication;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.management.UnixOperatingSystemMXBean;
+import dev.sluice.source.ChangeStream;
+import dev.sluice.source.StreamEvent;
 import dev.sluice.testing.FaultProxy;
 import dev.sluice.testing.Hooks;
 import dev.sluice.testing.TestDatabase;
@@ -75,6 +77,18 @@ class OutageTest {
         assertThat(rig.view.rows("ann", rig.checkpoint()))
             .isEqualTo(rig.expected("notes", "SELECT id FROM notes")));
     Rig.eventually(() -> assertThat(rig.status().isHealthy()).isTrue());
+  }
+
+  @Test
+  void quietLinkThroughAProxyThatHidesProcessIdsIsKept() {
+    String slot = "quiet_" + rig.store.installationId();
+    long start = rig.source.createSlot(slot);
+    proxy.hideProcessIds();
+    try (ChangeStream stream = rig.source.stream(slot, start)) {
+      Threads.sleep(Duration.ofSeconds(SILENCE).dividedBy(2));
+      rig.app.execute("INSERT INTO notes DEFAULT VALUES");
+      Rig.eventually(() -> assertThat(stream.poll()).isInstanceOf(StreamEvent.RowChange.class));
+    }
   }
 
   @Test

@@ -1,5 +1,6 @@
 package dev.sluice.testing;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.Closeable;
@@ -32,6 +33,7 @@ public final class FaultProxy implements AutoCloseable {
   private final Set<Link> links = ConcurrentHashMap.newKeySet();
   private volatile CountDownLatch stall = new CountDownLatch(0);
   private volatile boolean isRefusing;
+  private volatile boolean isHidingProcessIds;
   private volatile Trap trap;
 
   /** Forwards to the host and port of a URI, such as a database's or a process's. */
@@ -91,6 +93,11 @@ public final class FaultProxy implements AutoCloseable {
   /** Closes each new connection at once, until {@link #resume}. Open ones go on. */
   public void refuse() {
     isRefusing = true;
+  }
+
+  /** Tells new clients of Postgres a made-up process id, as proxies do that route cancellations. */
+  public void hideProcessIds() {
+    isHidingProcessIds = true;
   }
 
   /** Ends a stall and a refusal. */
@@ -162,6 +169,9 @@ public final class FaultProxy implements AutoCloseable {
           if (from.equals(near) && length > 0) {
             waitIfTrapped(buffer, length);
           }
+          if (from.equals(far) && length > 0 && isHidingProcessIds) {
+            hideProcessId(buffer, length);
+          }
           if (length > 0 && !isSwallowing) {
             to.getOutputStream().write(buffer, 0, length);
           }
@@ -171,6 +181,14 @@ public final class FaultProxy implements AutoCloseable {
       }
       if (openEnds.decrementAndGet() == 0 || !isSwallowing) {
         close();
+      }
+    }
+
+    private static void hideProcessId(byte[] received, int length) {
+      String backendKeyData = "K\0\0\0\f";
+      int at = new String(received, 0, length, ISO_8859_1).indexOf(backendKeyData);
+      if (at >= 0) {
+        received[at + backendKeyData.length()] = Byte.MAX_VALUE;
       }
     }
 

@@ -42,12 +42,9 @@ final class Session implements AutoCloseable {
     }
   }
 
+  /** Asks the server, since a proxy tells the driver an id of its own making. */
   int processId() {
-    try {
-      return driver().getBackendPID();
-    } catch (SQLException e) {
-      throw new PostgresException(FAILED, e);
-    }
+    return query("SELECT pg_backend_pid()", row -> row.getInt(1)).getFirst();
   }
 
   /** Closes the socket, which ends any call that waits on it. From any thread. */

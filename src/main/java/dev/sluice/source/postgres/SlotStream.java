@@ -45,6 +45,8 @@ final class SlotStream implements ChangeStream {
     this.slot = slot;
     delivered = position;
 
+    // A session that streams takes no more queries.
+    int processId = session.processId();
     stream =
         session
             .driver()
@@ -59,7 +61,7 @@ final class SlotStream implements ChangeStream {
             .withStatusInterval(DRIVER_STATUS_SECONDS, TimeUnit.SECONDS)
             .withAutomaticFlush(false)
             .start();
-    link = slots.watch(session, slot);
+    link = slots.watch(session, processId, slot);
   }
 
   /** Takes over the session. */
@@ -73,6 +75,9 @@ final class SlotStream implements ChangeStream {
     } catch (SQLException e) {
       session.close();
       throw new PostgresException("Could not read replication slot " + slot, e);
+    } catch (RuntimeException e) {
+      session.close();
+      throw e;
     }
   }
 

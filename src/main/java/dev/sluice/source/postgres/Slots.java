@@ -118,7 +118,7 @@ final class Slots {
           "CREATE_REPLICATION_SLOT "
               + TableName.quote(slot)
               + " LOGICAL pgoutput NOEXPORT_SNAPSHOT";
-      try (SlotLink _ = watch(session, slot)) {
+      try (SlotLink _ = watch(session, session.processId(), slot)) {
         String start = session.query(command, row -> row.getString("consistent_point")).getFirst();
         return LogSequenceNumber.valueOf(start).asLong();
       }
@@ -156,8 +156,7 @@ final class Slots {
   }
 
   /** Lets a session that takes the slot wait for as long as the source knows of it. */
-  SlotLink watch(Session session, String slot) {
-    int processId = session.processId();
+  SlotLink watch(Session session, int processId, String slot) {
     session.waitWithoutLimit();
     return new SlotLink(session, connections.maxSilence(), () -> isReadBy(slot, processId));
   }
