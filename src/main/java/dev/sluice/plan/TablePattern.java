@@ -13,7 +13,11 @@ public record TablePattern(String schema, String name) {
   }
 
   public boolean hasWildcard() {
-    return schema.endsWith("%") || name.endsWith("%");
+    return schema.endsWith("%") || hasWildcardName();
+  }
+
+  public boolean hasWildcardName() {
+    return name.endsWith("%");
   }
 
   /** Whether some table matches both. */

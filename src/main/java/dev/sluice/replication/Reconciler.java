@@ -185,8 +185,13 @@ final class Reconciler {
 
   private List<SourceTable> matching(TablePattern pattern) {
     return matching.computeIfAbsent(
-        pattern,
-        _ -> streamed.values().stream().filter(table -> pattern.matches(table.name())).toList());
+        pattern, _ -> streamed.values().stream().filter(table -> selects(pattern, table)).toList());
+  }
+
+  /** A wildcard takes a partition by its own name only, even if a query names the parent too. */
+  private static boolean selects(TablePattern pattern, SourceTable table) {
+    return pattern.matches(table.name())
+        && (!pattern.hasWildcardName() || table.name().equals(table.shape().name()));
   }
 
   private Incarnation incarnation(Definition definition, SourceTable table) {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -111,6 +112,22 @@ class SilentChangeTest {
     rig.awaitSurvey();
 
     assertThat(rig.history("ann")).endsWith(before, rig.rows("ann"));
+  }
+
+  @Test
+  void wildcardGetsEachPartitionOnceThoughAnotherQueryNamesTheParent() {
+    rig.app.execute(TABLES);
+    rig.serve("SELECT * FROM events", "SELECT id, part.table_name() AS home FROM \"e%\" AS part");
+    rig.app.execute("INSERT INTO events VALUES (2)");
+
+    assertThat(rig.rows("ann"))
+        .containsExactly(
+            "events {\"id\":1}",
+            "events {\"id\":2}",
+            "part {\"id\":1,\"home\":\"early\"}",
+            "part {\"id\":2,\"home\":\"early\"}");
+
+    assertThat(rig.view.operations("ann", rig.checkpoint())).hasSize(4);
   }
 
   private List<String> expected() {

@@ -176,7 +176,7 @@ final class TableCatalog {
 
   private static boolean isNamedOutright(TableName name, Collection<TablePattern> patterns) {
     return patterns.stream()
-        .anyMatch(pattern -> pattern.matches(name) && !pattern.name().endsWith("%"));
+        .anyMatch(pattern -> pattern.matches(name) && !pattern.hasWildcardName());
   }
 
   private static long[] matchingIds(Session session, Collection<TablePattern> patterns) {
