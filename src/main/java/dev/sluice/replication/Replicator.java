@@ -99,28 +99,31 @@ public final class Replicator implements AutoCloseable {
   }
 
   private void run() {
-
     try {
       while (!closed) {
         Optional<LogWriter> lease = Optional.empty();
         try {
           lease = mayLead ? log.tryLead(tuning.lease()) : Optional.empty();
-          lease.ifPresentOrElse(this::lead, this::listen);
+          if (lease.isEmpty()) {
+            listen();
+            continue;
+          }
+          leadUntilFailure(lease.get());
         } catch (RuntimeException | Error e) {
           if (closed) {
             return;
           }
-          impasse.failed(e, lease.isPresent());
-          noteFailure(e);
-          Threads.sleep(Duration.ofMillis(retries.nextBackOff()));
+          noteFailure(e, lease.isPresent());
         }
+        Threads.sleep(Duration.ofMillis(retries.nextBackOff()));
       }
     } catch (CancellationException _) {
       // Closed while waiting.
     }
   }
 
-  private void noteFailure(Throwable cause) {
+  private void noteFailure(Throwable cause, boolean wasLeading) {
+    impasse.failed(cause, wasLeading);
     retries = monitor.isFailing() ? retries : backOff(tuning);
     monitor.failed(impasse.isReached() ? STUCK : STOPPED, cause);
   }
@@ -137,7 +140,7 @@ public final class Replicator implements AutoCloseable {
     Threads.sleep(STANDBY_POLL);
   }
 
-  private void lead(LogWriter store) {
+  private void leadUntilFailure(LogWriter store) {
     monitor.enter(State.STARTING);
     var inbox = new Inbox(tuning);
     try (store) {
@@ -148,12 +151,12 @@ public final class Replicator implements AutoCloseable {
               source, log, store, deployments, inbox, monitor, observer, tuning, maxShapes)) {
         writer.run(slot, impasse.startsFrom(log.progress()));
       } catch (SourceException e) {
-        // Other processes learn of the fault only through the lease, which is about to be given up.
-        if (!closed) {
-          noteFailure(e);
-          store.renew(LeaderView.report(monitor.status()));
+        if (closed) {
+          throw e;
         }
-        throw e;
+        // Other processes learn of the fault only through the lease, which is about to be given up.
+        noteFailure(e, true);
+        store.renew(LeaderView.report(monitor.status()));
       } finally {
         leading = false;
         leader.noteLed();
