@@ -5,11 +5,9 @@ import dev.sluice.auth.TokenSigner;
 import dev.sluice.config.ConfigText;
 import dev.sluice.config.ServiceConfig;
 import dev.sluice.dev.DevEnvironment;
+import dev.sluice.dev.FreePort;
 import dev.sluice.dev.LocalCluster;
 import dev.sluice.dev.TrainingLoad;
-import java.io.IOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
@@ -40,7 +38,7 @@ final class TrainCommand implements Callable<Integer> {
     Files.setPosixFilePermissions(folder, PosixFilePermissions.fromString("rwx--x--x"));
     try (var cluster =
         LocalCluster.start(
-            folder.resolve("postgres"), freePort(), secret, Map.of("fsync", "off"))) {
+            folder.resolve("postgres"), FreePort.any(), secret, Map.of("fsync", "off"))) {
       Runtime.getRuntime().addShutdownHook(new Thread(cluster::close));
       train(cluster);
     } finally {
@@ -63,7 +61,7 @@ final class TrainCommand implements Callable<Integer> {
         system: { logging: { level: warn } }
         """
             .formatted(
-                freePort(),
+                FreePort.any(),
                 cluster.uri("postgres"),
                 cluster.uri("template1"),
                 Base64URL.encode(secret),
@@ -86,12 +84,6 @@ final class TrainCommand implements Callable<Integer> {
           });
       Thread.ofPlatform().daemon().start(run);
       run.get(PATIENCE_MINUTES, TimeUnit.MINUTES);
-    }
-  }
-
-  private static int freePort() throws IOException {
-    try (var socket = new ServerSocket(0, 0, InetAddress.ofLiteral(DevEnvironment.ADDRESS))) {
-      return socket.getLocalPort();
     }
   }
 }

@@ -4,8 +4,6 @@ import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 
 import com.nimbusds.jose.util.Base64URL;
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.SecureRandom;
@@ -28,7 +26,7 @@ record DevState(
       Path fresh = Files.createTempFile(folder, FILE, null);
       var state =
           new DevState(
-              random(32), random(16), random(16), "sluice_dev_" + random(4) + "_", bind(0));
+              random(32), random(16), random(16), "sluice_dev_" + random(4) + "_", FreePort.any());
       JsonMapper.shared().writerWithDefaultPrettyPrinter().writeValue(fresh, state);
       Files.move(fresh, file, ATOMIC_MOVE);
     }
@@ -37,22 +35,12 @@ record DevState(
 
   /** The port of earlier runs, which the user's tools may remember, unless it has been taken. */
   int freePostgresPort() throws IOException {
-    try {
-      return bind(postgresPort);
-    } catch (IOException _) {
-      return bind(0);
-    }
+    return FreePort.preferring(postgresPort);
   }
 
   Map<String, String> jwk() {
     String key = Base64URL.encode(jwtSecret).toString();
     return Map.of("kty", "oct", "alg", "HS256", "kid", KEY_ID, "k", key);
-  }
-
-  private static int bind(int port) throws IOException {
-    try (var socket = new ServerSocket(port, 0, InetAddress.ofLiteral(DevEnvironment.ADDRESS))) {
-      return socket.getLocalPort();
-    }
   }
 
   private static String random(int bytes) {

@@ -1,9 +1,6 @@
 package dev.sluice.dev;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import java.io.IOException;
-import org.springframework.core.io.ClassPathResource;
 
 /** Shared to-do lists, to try Sluice on. */
 public final class SampleApp {
@@ -15,14 +12,10 @@ public final class SampleApp {
   private SampleApp() {}
 
   public static String syncConfig() throws IOException {
-    return resource("sample.yaml");
+    return Resources.text("sample.yaml");
   }
 
   static String tablesAndRows() throws IOException {
-    return resource("sample.sql");
-  }
-
-  private static String resource(String name) throws IOException {
-    return new ClassPathResource(name, SampleApp.class).getContentAsString(UTF_8);
+    return Resources.text("sample.sql");
   }
 }

@@ -17,7 +17,6 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.stream.IntStream;
-import org.springframework.core.io.ClassPathResource;
 import org.springframework.jdbc.core.JdbcTemplate;
 import tools.jackson.databind.json.JsonMapper;
 
@@ -38,12 +37,12 @@ public final class TrainingLoad {
   }
 
   public void createTables() throws IOException {
-    source.execute(resource("training.sql"));
+    source.execute(Resources.text("training.sql"));
   }
 
   public void run(String adminToken) throws IOException, InterruptedException, ExecutionException {
     String deploy =
-        JsonMapper.shared().writeValueAsString(Map.of("content", resource("training.yaml")));
+        JsonMapper.shared().writeValueAsString(Map.of("content", Resources.text("training.yaml")));
     post("/api/sync-rules/v1/deploy", adminToken, deploy).getInputStream().close();
     while (request(1).getResponseCode() != HttpURLConnection.HTTP_OK) {
       Thread.sleep(50);
@@ -125,9 +124,5 @@ public final class TrainingLoad {
     request.setDoOutput(true);
     request.getOutputStream().write(json.getBytes(UTF_8));
     return request;
-  }
-
-  private static String resource(String name) throws IOException {
-    return new ClassPathResource(name, TrainingLoad.class).getContentAsString(UTF_8);
   }
 }
