@@ -7,7 +7,9 @@ import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Lock;
 import java.util.stream.Stream;
 
@@ -43,9 +45,15 @@ final class Deployer {
   }
 
   boolean isNewestLive() {
-    return nodes.stream()
-        .filter(Node::isUp)
-        .anyMatch(node -> node.process.active("slot_name").equals(newestLabel));
+    return nodes.stream().filter(Node::isUp).anyMatch(node -> liveLabel(node).equals(newestLabel));
+  }
+
+  /** A process whose connections were swallowed can take a minute to answer. The other will do. */
+  private static String liveLabel(Node node) {
+    return CompletableFuture.supplyAsync(
+            () -> node.process.active("slot_name"), Thread::startVirtualThread)
+        .completeOnTimeout("", 3, TimeUnit.SECONDS)
+        .join();
   }
 
   private String post(String route, Object body, Dice dice) {
