@@ -89,7 +89,10 @@ public final class ShapeService implements AutoCloseable {
 
   private StoredShape current(Definitions.Named wanted, @Nullable String expiredHandle)
       throws InterruptedException {
-    StoredShape shape = directory.find(wanted.name());
+    // If this process lags, it may know a shape that is older still than the one that the client
+    // had.
+    StoredShape shape =
+        expiredHandle == null ? directory.find(wanted.name()) : directory.findAfresh(wanted.name());
     if (shape == null || shape.handle().equals(expiredHandle)) {
       shape = directory.create(wanted, Deadline.after(LEADER_WAIT));
     }

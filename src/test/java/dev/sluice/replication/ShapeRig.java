@@ -34,6 +34,9 @@ public final class ShapeRig implements AutoCloseable {
   public final TestDatabase app;
   public final Hooks hooks;
 
+  /** On the calls by which the API follows the log. */
+  public final Hooks feedHooks = new Hooks();
+
   private final Store apiStore;
   private final SyncService sync;
   private final WebServer web;
@@ -52,7 +55,11 @@ public final class ShapeRig implements AutoCloseable {
     app.execute(ddl);
     rig.start();
     apiStore = rig.storage.open();
-    sync = new SyncService(apiStore, new Deployments(apiStore, apiStore), SyncLimits.DEFAULT);
+    sync =
+        new SyncService(
+            feedHooks.wrap(Store.class, apiStore),
+            new Deployments(apiStore, apiStore),
+            SyncLimits.DEFAULT);
     sync.start();
     var settings = new ShapeSettings(ShapeClient.SECRET, maxShapes, true, Duration.ofSeconds(2));
     var factory = new JettyServletWebServerFactory(0);

@@ -88,6 +88,26 @@ class ShapeLifeTest {
   }
 
   @Test
+  void aProcessThatLagsGivesNoOlderShapeToAClientThatStartsAgain() {
+    try (var rig = new ShapeRig(ITEMS)) {
+      String dropped = rig.synced("items").handle;
+      var lag = new CompletableFuture<Void>();
+      rig.feedHooks.before("commitsAfter", lag::join);
+      rig.app.execute("TRUNCATE items");
+      SluiceProcess.eventually().until(() -> StoredShape.all(rig.store()).isEmpty());
+
+      var answer =
+          ShapeClient.sendAsync(rig.client("items").request("expired_handle", "a-later-one"));
+      SluiceProcess.eventually()
+          .until(() -> answer.isDone() || !StoredShape.all(rig.store()).isEmpty());
+      lag.complete(null);
+
+      assertThat(answer.join().status()).isEqualTo(200);
+      assertThat(answer.join().header("electric-handle")).isNotEqualTo(dropped);
+    }
+  }
+
+  @Test
   void aClauseThatFailsOnANewRowTakesOnlyItsOwnShape() {
     try (var rig = new ShapeRig(ITEMS)) {
       ShapeClient failing = rig.synced("items", "where", "10 / n > 2");
