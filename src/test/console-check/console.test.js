@@ -126,6 +126,8 @@ test('lists a client while it is connected', async () => {
     await see('Up to date', page.getByRole('row', { name: `${MARKUP} phone 1` }));
     await open('Status');
     await see(/^1$/, page.getByRole('region', { name: 'Connections' }));
+    // Charts are drawn just after the page that holds them.
+    await page.locator('canvas').nth(3).waitFor();
     assert.equal(await page.locator('canvas').count(), 4);
   } finally {
     await stream.body.cancel();
