@@ -63,8 +63,13 @@ final class BatchBuilder {
     return bytes == 0 && rows.isEmpty() && newRows.isEmpty() && documents.isEmpty();
   }
 
-  void put(Placement place, byte[] type, long subkey, byte[] data) {
-    chunk(place.key()).put(nextOp(), type, place.value(), subkey, data);
+  /** Adds a PUT, which {@code supersedes} if the bucket may hold the row already. */
+  void put(Placement place, byte[] type, long subkey, byte[] data, boolean supersedes) {
+    ChunkBuilder chunk = chunk(place.key());
+    chunk.put(nextOp(), type, place.value(), subkey, data);
+    if (supersedes) {
+      chunk.markSuperseding();
+    }
     bytes += data.length + OPERATION_OVERHEAD;
   }
 

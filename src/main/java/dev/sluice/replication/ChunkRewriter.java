@@ -74,6 +74,9 @@ final class ChunkRewriter {
         add(operation, superseded.get(chunk).get(i));
       }
       replaced.add(run.headers().get(chunk));
+      if (compactedAt == 0 && replaced.getLast().supersedes()) {
+        builder.markSuperseding();
+      }
       boolean isLast = chunk == superseded.size() - 1;
       if (isLast || builder.bytes() >= MERGED_BYTES || replaced.size() >= MAX_REPLACED) {
         // The last chunk's header records how far the log has been compacted.

@@ -102,7 +102,8 @@ final class Reviver {
     }
     rows.keySet().removeIf(tail.keys::contains);
     for (Row row : rows.values()) {
-      batch.put(new Placement(tail.bucket, row.id(), 0), row.type(), row.subkey(), row.data());
+      batch.put(
+          new Placement(tail.bucket, row.id(), 0), row.type(), row.subkey(), row.data(), true);
     }
     tail.readUpTo = batch.lastOp();
     if (isLast) {

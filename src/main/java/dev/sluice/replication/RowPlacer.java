@@ -108,7 +108,7 @@ final class RowPlacer {
       var place = new Placement(keyOf(definition, output), output.id(), 0);
       now.add(place);
       if (settled.add(new ClientRow(place, definition.projection().outputTable()))) {
-        batch.put(place, definition.type(), subkey, output.data());
+        batch.put(place, definition.type(), subkey, output.data(), true);
       }
     }
     return now;

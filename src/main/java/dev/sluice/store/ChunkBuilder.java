@@ -27,6 +27,7 @@ public final class ChunkBuilder {
   private final List<Operation> operations = new ArrayList<>();
   private long lastOp;
   private int textBytes;
+  private boolean supersedes;
 
   /**
    * Links the native library now, so that neither its cost nor its failure falls on a first write.
@@ -44,6 +45,7 @@ public final class ChunkBuilder {
   }
 
   public void remove(long op, byte[] type, byte[] id, long subkey) {
+    markSuperseding();
     add(new Operation(op, OpKind.REMOVE, type, id, subkey, NO_DATA, OptionalInt.empty()));
   }
 
@@ -66,6 +68,11 @@ public final class ChunkBuilder {
             from.subkey(),
             from.data(),
             OptionalInt.of(from.checksum())));
+  }
+
+  /** Due for any PUT of a row that the log holds already. See {@link ChunkHeader#supersedes}. */
+  public void markSuperseding() {
+    supersedes = true;
   }
 
   /** The size of the operations so far, before compression. */
@@ -93,10 +100,12 @@ public final class ChunkBuilder {
             encoded.checksum(),
             bytes(),
             position,
-            compactedAt);
+            compactedAt,
+            supersedes);
     // Left in an old list, the rows would outlive the next collections of the young generation.
     operations.clear();
     textBytes = 0;
+    supersedes = false;
     return new Chunk(header, encoded.body());
   }
 

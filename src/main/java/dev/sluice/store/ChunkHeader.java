@@ -8,6 +8,8 @@ package dev.sluice.store;
  * @param position the source position at which it was written
  * @param compactedAt 0, or the op id up to which later operations may have emptied those in it. It
  *     is then of no use for an earlier checkpoint.
+ * @param supersedes whether an operation in it may supersede a PUT that is still in the log, in
+ *     this chunk or an earlier one
  */
 public record ChunkHeader(
     StoreKey bucket,
@@ -17,4 +19,5 @@ public record ChunkHeader(
     int checksum,
     int bytes,
     long position,
-    long compactedAt) {}
+    long compactedAt,
+    boolean supersedes) {}

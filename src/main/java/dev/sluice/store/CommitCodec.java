@@ -8,7 +8,10 @@ import java.util.List;
 
 /** The stored form of a {@link Commit}, for any store. */
 public final class CommitCodec {
-  private static final byte FORMAT = 1;
+  private static final byte FORMAT = 2;
+
+  /** Its chunk headers do not say whether they supersede, so any may. */
+  private static final byte FIRST_FORMAT = 1;
 
   /** No part of a commit has more numbers than this. */
   private static final int MAX_NUMBER_BYTES = 8 * Varint.MAX_BYTES;
@@ -52,7 +55,7 @@ public final class CommitCodec {
 
   private static Commit getCommit(ByteBuffer in) {
     byte format = in.get();
-    if (format != FORMAT) {
+    if (format != FORMAT && format != FIRST_FORMAT) {
       throw new IllegalStateException(
           "A stored commit has format " + format + ", which needs a newer Sluice.");
     }
@@ -61,7 +64,7 @@ public final class CommitCodec {
     var checkpoint = new Checkpoint(Varint.get(in), Varint.get(in), Varint.getInt(in));
     List<ChunkHeader> chunks = new ArrayList<>();
     for (int left = Varint.getInt(in); left > 0; left--) {
-      chunks.add(getHeader(in));
+      chunks.add(getHeader(in, format));
     }
     List<StoreKey> lookups = new ArrayList<>();
     for (int left = Varint.getInt(in); left > 0; left--) {
@@ -89,9 +92,10 @@ public final class CommitCodec {
     out.putInt(header.checksum());
     Varint.put(out, header.bytes());
     Varint.put(out, header.position());
+    out.put((byte) (header.supersedes() ? 1 : 0));
   }
 
-  private static ChunkHeader getHeader(ByteBuffer in) {
+  private static ChunkHeader getHeader(ByteBuffer in, byte format) {
     StoreKey bucket = getKey(in);
     long firstOp = Varint.get(in);
     long lastOp = firstOp + Varint.get(in);
@@ -103,7 +107,8 @@ public final class CommitCodec {
         in.getInt(),
         Varint.getInt(in),
         Varint.get(in),
-        0);
+        0,
+        format == FIRST_FORMAT || in.get() != 0);
   }
 
   private static void putKey(ByteBuffer out, StoreKey key) {

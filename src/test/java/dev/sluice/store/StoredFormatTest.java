@@ -22,7 +22,7 @@ class StoredFormatTest {
       long op, OpKind kind, String type, String id, long subkey, String data) {}
 
   private static final ChunkHeader HEADER =
-      new ChunkHeader(key(7, "ann"), 300, 302, 2, 0xCAFEF00D, 57, 1L << 35, 0);
+      new ChunkHeader(key(7, "ann"), 300, 302, 2, 0xCAFEF00D, 57, 1L << 35, 0, true);
 
   private static final List<Operation> PUT_AND_REMOVE =
       List.of(
@@ -48,6 +48,13 @@ class StoredFormatTest {
 
   private static final String COMMIT =
       """
+      02 09 ae02 ab02 8001 04
+      01 08 0000000700616e6e ac02 02 02 cafef00d 39 808080808001 01
+      01 06 000001000078
+      """;
+
+  private static final String COMMIT_OF_FORMAT_1 =
+      """
       01 09 ae02 ab02 8001 04
       01 08 0000000700616e6e ac02 02 02 cafef00d 39 808080808001
       01 06 000001000078
@@ -60,7 +67,8 @@ class StoredFormatTest {
     assertThat(chunk.body()).isEqualTo(hex(PLAIN_CHUNK));
     assertThat(chunk.header())
         .isEqualTo(
-            new ChunkHeader(HEADER.bucket(), 300, 302, 2, 0xd8f07002 + 0x1db4f428, 57, 99, 0));
+            new ChunkHeader(
+                HEADER.bucket(), 300, 302, 2, 0xd8f07002 + 0x1db4f428, 57, 99, 0, true));
     assertThat(read(new Chunk(HEADER, hex(PLAIN_CHUNK)))).isEqualTo(PUT_AND_REMOVE);
   }
 
@@ -80,6 +88,7 @@ class StoredFormatTest {
 
     assertThat(CommitCodec.encode(commit)).isEqualTo(hex(COMMIT));
     assertThat(CommitCodec.decode(hex(COMMIT))).isEqualTo(commit);
+    assertThat(CommitCodec.decode(hex(COMMIT_OF_FORMAT_1))).isEqualTo(commit);
   }
 
   @Test

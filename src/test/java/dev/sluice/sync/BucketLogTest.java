@@ -27,8 +27,8 @@ class BucketLogTest {
     var log = new BucketLog();
     log.prepend(
         List.of(
-            new ChunkHeader(key(1, "b"), 1, 2, 2, 7, 10, 0, 4),
-            new ChunkHeader(key(1, "b"), 5, 8, 4, 7, 10, 0, 0)));
+            new ChunkHeader(key(1, "b"), 1, 2, 2, 7, 10, 0, 4, false),
+            new ChunkHeader(key(1, "b"), 5, 8, 4, 7, 10, 0, 0, false)));
 
     assertThatThrownBy(() -> log.span(0, 3)).isInstanceOf(BehindHorizonException.class);
     assertThat(log.span(0, 4).count()).isEqualTo(2);
@@ -42,7 +42,7 @@ class BucketLogTest {
       var random = new Random(seed);
       List<ChunkHeader> all = new ArrayList<>();
       for (int op = 1; op < 60; op += 3) {
-        all.add(new ChunkHeader(key(1, "b"), op, op + 1, 2, random.nextInt(), 10, 0, 0));
+        all.add(new ChunkHeader(key(1, "b"), op, op + 1, 2, random.nextInt(), 10, 0, 0, false));
       }
       int history = random.nextInt(all.size());
       int loadedAt = random.nextInt(history, all.size());

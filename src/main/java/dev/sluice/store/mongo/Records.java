@@ -15,6 +15,7 @@ import dev.sluice.store.StoreKey;
 import java.util.HexFormat;
 import java.util.List;
 import org.bson.BsonBinary;
+import org.bson.BsonBoolean;
 import org.bson.BsonDocument;
 import org.bson.BsonInt32;
 import org.bson.BsonInt64;
@@ -39,9 +40,21 @@ final class Records {
 
   static final String DEFINITION = "definition";
 
+  /** Absent from the chunks of format 1, any of which may supersede. */
+  private static final String SUPERSEDES = "supersedes";
+
   /** The fields of a chunk's header. An index has them all, so reading them loads no body. */
   static final List<String> HEADER =
-      List.of(KEY, LAST_OP, "firstOp", "count", "checksum", "bytes", "position", "compactedAt");
+      List.of(
+          KEY,
+          LAST_OP,
+          "firstOp",
+          "count",
+          "checksum",
+          "bytes",
+          "position",
+          "compactedAt",
+          SUPERSEDES);
 
   static final Bson ONLY_HEADER =
       Projections.fields(Projections.include(HEADER), Projections.excludeId());
@@ -117,7 +130,8 @@ final class Records {
         .append("checksum", new BsonInt32(header.checksum()))
         .append("bytes", new BsonInt32(header.bytes()))
         .append("position", new BsonInt64(header.position()))
-        .append("compactedAt", new BsonInt64(header.compactedAt()));
+        .append("compactedAt", new BsonInt64(header.compactedAt()))
+        .append(SUPERSEDES, BsonBoolean.valueOf(header.supersedes()));
   }
 
   static ChunkHeader header(BsonDocument record) {
@@ -129,7 +143,8 @@ final class Records {
         record.getInt32("checksum").getValue(),
         record.getInt32("bytes").getValue(),
         number(record, "position"),
-        number(record, "compactedAt"));
+        number(record, "compactedAt"),
+        !BsonBoolean.FALSE.equals(record.get(SUPERSEDES)));
   }
 
   static BsonDocument of(Progress progress) {

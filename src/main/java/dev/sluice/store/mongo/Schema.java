@@ -31,12 +31,13 @@ import org.springframework.data.mongodb.core.query.Update;
 
 /** Checks the server, and brings the collections to the version that this program uses. */
 final class Schema {
-  static final int VERSION = 1;
+  static final int VERSION = 2;
   static final String INSTALLATION = "installation";
 
   /** That of MongoDB 6.0. */
   private static final int OLDEST_WIRE_VERSION = 17;
 
+  private static final int INDEX_NOT_FOUND = 27;
   private static final int COLLECTION_EXISTS = 48;
   private static final int HALF_DELETED = -1;
   private static final Duration DELETION_LEASE = Duration.ofMinutes(1);
@@ -128,10 +129,13 @@ final class Schema {
     Set<String> existing = template.getCollectionNames();
     for (Table table : Table.values()) {
       if (!existing.contains(table.collection)) {
-        createCollection(table);
+        unlessDone(COLLECTION_EXISTS, () -> template.createCollection(table.collection));
       }
     }
-    index(Table.CHUNKS, "headers", new Index(), Records.HEADER);
+    index(Table.CHUNKS, "chunk_headers", new Index(), Records.HEADER);
+    // That of format 1, which lacks a field.
+    unlessDone(
+        INDEX_NOT_FOUND, () -> template.indexOps(Table.CHUNKS.collection).dropIndex("headers"));
     index(Table.LOOKUPS, "entries", new Index(), List.of(KEY, Records.FROM_OP));
     index(Table.LOOKUPS, "ended", new Index().sparse(), List.of(Records.TO_OP));
     index(Table.REQUESTS, "oldest", new Index(), List.of(MongoRequests.MADE_AT));
@@ -149,13 +153,18 @@ final class Schema {
     addRecord(Table.STATE, Records.HORIZON, new Document(Records.HORIZON_OP, 0L));
     String name = UUID.randomUUID().toString().replace("-", "").substring(0, 10);
     addRecord(Table.STATE, INSTALLATION, new Document("name", name).append("format", VERSION));
+    template.updateFirst(
+        Query.query(where(ID).is(INSTALLATION).and("format").gt(0).lt(VERSION)),
+        Update.update("format", VERSION),
+        Table.STATE.collection);
   }
 
-  private void createCollection(Table table) {
+  /** Runs a step that fails with this code if it has been taken already. */
+  private static void unlessDone(int code, Runnable step) {
     try {
-      template.createCollection(table.collection);
+      step.run();
     } catch (DataAccessException e) {
-      if (!(e.getCause() instanceof MongoException cause && cause.getCode() == COLLECTION_EXISTS)) {
+      if (!(e.getCause() instanceof MongoException cause && cause.getCode() == code)) {
         throw e;
       }
     }

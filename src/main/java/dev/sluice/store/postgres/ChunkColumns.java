@@ -8,7 +8,7 @@ import java.sql.SQLException;
 /** How a chunk's header is laid out in the table. */
 final class ChunkColumns {
   static final String HEADER =
-      "key, first_op, last_op, count, checksum, bytes, position, compacted_at";
+      "key, first_op, last_op, count, checksum, bytes, position, compacted_at, supersedes";
 
   private ChunkColumns() {}
 
@@ -22,6 +22,7 @@ final class ChunkColumns {
         row.getInt(5),
         row.getInt(6),
         row.getLong(7),
-        row.getLong(8));
+        row.getLong(8),
+        row.getBoolean(9));
   }
 }

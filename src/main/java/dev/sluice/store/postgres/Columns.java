@@ -3,6 +3,7 @@ package dev.sluice.store.postgres;
 import dev.sluice.store.StoreKey;
 import java.util.Collection;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.ToIntFunction;
 import java.util.function.ToLongFunction;
 
@@ -39,5 +40,9 @@ final class Columns {
       column[i++] = field.applyAsInt(record);
     }
     return column;
+  }
+
+  static <T> Boolean[] booleans(Collection<T> records, Predicate<T> field) {
+    return records.stream().map(field::test).toArray(Boolean[]::new);
   }
 }

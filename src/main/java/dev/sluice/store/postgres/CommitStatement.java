@@ -44,8 +44,10 @@ final class CommitStatement {
   private static final String ADD_CHUNKS =
       """
       , added_chunks AS (
-        INSERT INTO sluice.chunks (key, first_op, last_op, count, checksum, bytes, position, body)
-        SELECT unnest(?), unnest(?), unnest(?), unnest(?), unnest(?), unnest(?), unnest(?), unnest(?))
+        INSERT INTO sluice.chunks
+          (key, first_op, last_op, count, checksum, bytes, position, supersedes, body)
+        SELECT unnest(?), unnest(?), unnest(?), unnest(?), unnest(?), unnest(?), unnest(?),
+          unnest(?), unnest(?))
       """;
   // In key order, neighbouring inserts share index pages.
   private static final String ADD_STATES =
@@ -155,6 +157,7 @@ final class CommitStatement {
           ints(chunks, chunk -> chunk.header().checksum()),
           ints(chunks, chunk -> chunk.header().bytes()),
           longs(chunks, chunk -> chunk.header().position()),
+          Columns.booleans(chunks, chunk -> chunk.header().supersedes()),
           bytes(chunks, Chunk::body));
     }
   }

@@ -41,7 +41,7 @@ final class LogQueries {
       """
       SELECT %s FROM sluice.chunks WHERE key = ANY (?) AND last_op <= ?
       UNION ALL
-      SELECT NULL, 0, 0, 0, 0, 0, 0, 0 FROM sluice.horizon WHERE id = 1 AND op > ?
+      SELECT NULL, 0, 0, 0, 0, 0, 0, 0, false FROM sluice.horizon WHERE id = 1 AND op > ?
       ORDER BY key, last_op
       """
           .formatted(ChunkColumns.HEADER);

@@ -63,7 +63,7 @@ final class PostgresCleaner implements LogCleaner {
   private static final String INSERT_CHUNKS =
       """
       INSERT INTO sluice.chunks (%s, body)
-      SELECT unnest(?), unnest(?), unnest(?), unnest(?), unnest(?), unnest(?), unnest(?), unnest(?), unnest(?)
+      SELECT unnest(?), unnest(?), unnest(?), unnest(?), unnest(?), unnest(?), unnest(?), unnest(?), unnest(?), unnest(?)
       RETURNING pg_notify('%s', encode(key, 'hex')) IS NULL
       """
           .formatted(ChunkColumns.HEADER, Notifications.COMPACTIONS);
@@ -174,6 +174,7 @@ final class PostgresCleaner implements LogCleaner {
           Columns.ints(added, ChunkHeader::bytes),
           Columns.longs(added, ChunkHeader::position),
           Columns.longs(added, ChunkHeader::compactedAt),
+          Columns.booleans(added, ChunkHeader::supersedes),
           Columns.bytes(replacements, each -> each.chunk().body()));
     });
   }

@@ -12,7 +12,7 @@ import org.springframework.jdbc.core.simple.JdbcClient;
 /** Brings the schema to the version that this program uses. */
 final class Schema {
   /** The newest migration. Knowing it spares an ordinary start the loading of Flyway. */
-  static final int VERSION = 1;
+  static final int VERSION = 2;
 
   private static final Duration MIGRATION_TIMEOUT = Duration.ofMinutes(30);
 
