@@ -44,8 +44,14 @@ record Engine(
             new Replicator(source, store, deployments, config.source().slotPrefix()),
             new SyncService(store, deployments, config.limits()));
     // An API process that restarts with an older file must not undo a deploy.
-    if (config.syncConfig() != null && role.replicates()) {
-      engine.deployAtStart(config.syncConfig());
+    if (role.replicates()
+        && (config.syncConfig() == null || !engine.deployAtStart(config.syncConfig()))) {
+      deployments
+          .recompileLatest()
+          .ifPresent(plan ->
+              LOG.info(
+                  "This Sluice compiles the sync config differently. Deployed it again as version {}.",
+                  plan.version()));
     }
     if (config.shapes() != null) {
       engine.replicator.keepShapes(config.shapes().max());
@@ -85,15 +91,17 @@ record Engine(
     }
   }
 
-  private void deployAtStart(FixedSyncConfig fixed) {
+  /** Returns whether it was deployed. */
+  private boolean deployAtStart(FixedSyncConfig fixed) {
     try {
-      deployIfChanged(fixed.content());
+      return deployIfChanged(fixed.content());
     } catch (ConfigException | SourceException e) {
       if (fixed.exitOnError()) {
         close();
         throw e;
       }
       LOG.error("{} The last one deployed, if any, stays in use.", e.getMessage());
+      return false;
     }
   }
 

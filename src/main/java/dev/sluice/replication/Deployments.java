@@ -3,6 +3,7 @@ package dev.sluice.replication;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.sluice.plan.SyncPlan;
+import dev.sluice.plan.compiler.PlanCompiler;
 import dev.sluice.plan.json.PlanJson;
 import dev.sluice.store.LogStore;
 import dev.sluice.store.PlanStore;
@@ -35,7 +36,24 @@ public final class Deployments {
    * newer version exists, which this would undo.
    */
   public Optional<StoredPlan> rebuild(StoredPlan latest, SyncPlan plan) {
-    return store.saveRebuild(latest.version(), latest.content(), PlanJson.write(plan));
+    return store.saveAfter(latest.version(), true, latest.content(), PlanJson.write(plan));
+  }
+
+  /**
+   * Deploys the newest version's text again if it now compiles to another plan, as after an
+   * upgrade. Data that both plans share is kept.
+   */
+  public Optional<StoredPlan> recompileLatest() {
+    StoredPlan latest = store.find(latestVersion()).orElse(null);
+    if (latest == null) {
+      return Optional.empty();
+    }
+    SyncPlan stored = plan(latest);
+    SyncPlan compiled =
+        PlanCompiler.compile(latest.content(), stored.eventSql().options().defaultSchema()).plan();
+    return compiled == null || compiled.equals(stored)
+        ? Optional.empty()
+        : store.saveAfter(latest.version(), false, latest.content(), PlanJson.write(compiled));
   }
 
   /** The deployment that a checkpoint names, unless it has been retired and deleted. */

@@ -25,9 +25,9 @@ public abstract class LeasedStore implements Store {
   /** Empty if a later token has come first. */
   protected abstract Optional<LeaderTerm> beginTerm(long token, Duration duration);
 
-  /** With {@code rebuilt}, starts a generation, and only if that version is the newest. */
+  /** With {@code after}, saves only if that version is the newest. */
   protected abstract Optional<StoredPlan> insertPlan(
-      String content, String planJson, @Nullable Integer rebuilt);
+      String content, String planJson, @Nullable Integer after, boolean rebuilds);
 
   protected abstract void disconnect();
 
@@ -52,13 +52,13 @@ public abstract class LeasedStore implements Store {
 
   @Override
   public final StoredPlan save(String content, String planJson) {
-    return announced(insertPlan(content, planJson, null).orElseThrow());
+    return announced(insertPlan(content, planJson, null, false).orElseThrow());
   }
 
   @Override
-  public final Optional<StoredPlan> saveRebuild(
-      int latestVersion, String content, String planJson) {
-    return insertPlan(content, planJson, latestVersion).map(this::announced);
+  public final Optional<StoredPlan> saveAfter(
+      int latestVersion, boolean rebuilds, String content, String planJson) {
+    return insertPlan(content, planJson, latestVersion, rebuilds).map(this::announced);
   }
 
   private StoredPlan announced(StoredPlan saved) {

@@ -8,10 +8,13 @@ public interface PlanStore {
   StoredPlan save(String content, String planJson);
 
   /**
-   * As {@link #save}, but starts a new {@link StoredPlan#generation}. Stores nothing, and is empty,
-   * unless {@code latestVersion} is still the newest.
+   * As {@link #save}, but stores nothing, and is empty, unless {@code latestVersion} is still the
+   * newest.
+   *
+   * @param rebuilds whether it starts a new {@link StoredPlan#generation}
    */
-  Optional<StoredPlan> saveRebuild(int latestVersion, String content, String planJson);
+  Optional<StoredPlan> saveAfter(
+      int latestVersion, boolean rebuilds, String content, String planJson);
 
   Optional<StoredPlan> find(int version);
 

@@ -199,7 +199,7 @@ final class Rig implements AutoCloseable {
 
   int rebuild(String yaml) {
     return store
-        .saveRebuild(store.latestVersion(), yaml, PlanJson.write(compile(yaml)))
+        .saveAfter(store.latestVersion(), true, yaml, PlanJson.write(compile(yaml)))
         .orElseThrow()
         .version();
   }

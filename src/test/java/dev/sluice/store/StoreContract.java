@@ -803,8 +803,9 @@ public abstract class StoreContract {
     @Test
     void aRebuildStartsAGenerationThatLaterVersionsShare() {
       assertThat(store.save("", "{}").generation()).isZero();
-      assertThat(store.saveRebuild(1, "", "{}").orElseThrow().generation()).isOne();
+      assertThat(store.saveAfter(1, true, "", "{}").orElseThrow().generation()).isOne();
       assertThat(store.save("", "{}").generation()).isOne();
+      assertThat(store.saveAfter(3, false, "", "{}").orElseThrow().generation()).isOne();
     }
 
     @Test
@@ -812,7 +813,7 @@ public abstract class StoreContract {
       StoredPlan old = store.save("old", "{}");
       StoredPlan newer = open().save("new", "{}");
 
-      assertThat(store.saveRebuild(old.version(), "old", "{}")).isEmpty();
+      assertThat(store.saveAfter(old.version(), true, "old", "{}")).isEmpty();
       assertThat(store.find(store.latestVersion())).contains(newer);
     }
 

@@ -144,8 +144,8 @@ final class MongoStore extends LeasedStore {
 
   @Override
   protected Optional<StoredPlan> insertPlan(
-      String content, String planJson, @Nullable Integer rebuilt) {
-    return plans.save(content, planJson, rebuilt);
+      String content, String planJson, @Nullable Integer after, boolean rebuilds) {
+    return plans.save(content, planJson, after, rebuilds);
   }
 
   @Override

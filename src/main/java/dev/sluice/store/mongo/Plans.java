@@ -38,7 +38,8 @@ final class Plans {
   }
 
   /** Of two transactions that choose the same version, one meets a conflict and is repeated. */
-  Optional<StoredPlan> save(String content, String planJson, @Nullable Integer rebuilt) {
+  Optional<StoredPlan> save(
+      String content, String planJson, @Nullable Integer after, boolean rebuilds) {
     byte[] text = content.getBytes(UTF_8);
     byte[] plan = planJson.getBytes(UTF_8);
     byte[] value = ByteBuffer.allocate(text.length + plan.length).put(text).put(plan).array();
@@ -46,10 +47,10 @@ final class Plans {
     return database.transaction(session -> {
       Optional<Saved> latest = latest(session);
       int version = latest.map(Saved::version).orElse(0) + 1;
-      if (rebuilt != null && rebuilt != version - 1) {
+      if (after != null && after != version - 1) {
         return Optional.empty();
       }
-      int generation = latest.map(Saved::generation).orElse(0) + (rebuilt == null ? 0 : 1);
+      int generation = latest.map(Saved::generation).orElse(0) + (rebuilds ? 1 : 0);
       String split =
           new Values(database).splitIfLong(session, Table.PLANS, new BsonInt32(version), value);
       var saved =

@@ -31,8 +31,9 @@ final class Plans {
     this.jdbc = jdbc;
   }
 
-  /** With {@code rebuilt}, starts a generation, and only if that version is the newest. */
-  Optional<StoredPlan> save(String content, String planJson, @Nullable Integer rebuilt) {
+  /** With {@code after}, saves only if that version is the newest. */
+  Optional<StoredPlan> save(
+      String content, String planJson, @Nullable Integer after, boolean rebuilds) {
     return jdbc
         .query(
             SAVE,
@@ -43,8 +44,8 @@ final class Plans {
                     content,
                     planJson,
                     deployedAt(row)),
-            rebuilt == null ? 0 : 1,
-            rebuilt,
+            rebuilds ? 1 : 0,
+            after,
             content.getBytes(UTF_8),
             planJson.getBytes(UTF_8))
         .stream()

@@ -156,8 +156,8 @@ public final class PostgresStore extends LeasedStore {
 
   @Override
   protected Optional<StoredPlan> insertPlan(
-      String content, String planJson, @Nullable Integer rebuilt) {
-    return plans.save(content, planJson, rebuilt);
+      String content, String planJson, @Nullable Integer after, boolean rebuilds) {
+    return plans.save(content, planJson, after, rebuilds);
   }
 
   @Override
