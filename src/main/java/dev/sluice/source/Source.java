@@ -31,6 +31,9 @@ public interface Source extends AutoCloseable {
   /** The existing tables that match any pattern, those with problems included, in name order. */
   List<SourceTable> describe(Collection<TablePattern> patterns);
 
+  /** For noticing changes to tables that the stream does not carry. */
+  CatalogProbe probe();
+
   /** The names of all tables. */
   List<TableName> tableNames();
 

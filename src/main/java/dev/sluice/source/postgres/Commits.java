@@ -64,15 +64,17 @@ final class Commits {
     return session
         .query(
             "SELECT pg_current_snapshot()::text, pg_current_wal_insert_lsn() - '0/0'",
-            row -> {
-              String[] parts = row.getString(1).split(":", -1);
-              List<Long> running =
-                  parts[2].isEmpty()
-                      ? List.of()
-                      : Arrays.stream(parts[2].split(",")).map(Long::valueOf).toList();
-              return new QueryState(
-                  Long.parseLong(parts[0]), Long.parseLong(parts[1]), running, row.getLong(2));
-            })
+            row -> parse(row.getString(1), row.getLong(2)))
         .getFirst();
+  }
+
+  /** Reads the text of a pg_snapshot. */
+  static QueryState parse(String snapshot, long position) {
+    String[] parts = snapshot.split(":", -1);
+    List<Long> running =
+        parts[2].isEmpty()
+            ? List.of()
+            : Arrays.stream(parts[2].split(",")).map(Long::valueOf).toList();
+    return new QueryState(Long.parseLong(parts[0]), Long.parseLong(parts[1]), running, position);
   }
 }

@@ -14,7 +14,8 @@ import org.postgresql.jdbc.PreferQueryMode;
  * Opens sessions that all print values alike, whatever the database's own settings.
  *
  * <p>Table reads have a pool of their own. Their callers run short statements while a read is open,
- * and in one pool could wait for each other for ever.
+ * and in one pool could wait for each other for ever. The catalog's probe has a connection of its
+ * own, as checkpoints wait for it and other statements may wait for a table's lock.
  */
 final class Connections implements AutoCloseable {
   /** Joins pg_settings so that a setting which this version lacks is left out. */
@@ -41,6 +42,7 @@ final class Connections implements AutoCloseable {
   private final Duration maxSilence;
   private final HikariDataSource statements;
   private final HikariDataSource reads;
+  private final HikariDataSource probes;
 
   Connections(Supplier<PGSimpleDataSource> dataSources, int maxPoolSize) {
     this.dataSources = dataSources;
@@ -53,6 +55,10 @@ final class Connections implements AutoCloseable {
             "source-reads",
             Math.max(2, maxPoolSize - forStatements),
             maxSilence.multipliedBy(READ_PATIENCE));
+    probes = pool("source-probe", 1, maxSilence);
+    // A plan is kept for as long as the connection, while a small catalog may grow.
+    probes.setConnectionInitSql(
+        PIN_SETTINGS + "; SET enable_seqscan = off; SET enable_bitmapscan = off");
   }
 
   private HikariDataSource pool(String name, int size, Duration maxSilence) {
@@ -91,6 +97,10 @@ final class Connections implements AutoCloseable {
   /** For reading a table at the caller's pace. */
   Session openForRead() {
     return new Session(connect(reads), reads::evictConnection);
+  }
+
+  Session openForProbe() {
+    return new Session(connect(probes), probes::evictConnection);
   }
 
   /** How long either end waits for the other: the data source's socket timeout, if it has one. */
@@ -137,5 +147,6 @@ final class Connections implements AutoCloseable {
   public void close() {
     statements.close();
     reads.close();
+    probes.close();
   }
 }

@@ -8,7 +8,8 @@ import java.util.Map;
 import java.util.stream.Collectors;
 
 /**
- * A partition that holds rows, at any depth.
+ * A partition that holds rows, at any depth. One that is being detached concurrently is left out,
+ * as it is from queries.
  *
  * @param revision changes when it is attached, truncated or rewritten, of which the stream is
  *     silent
@@ -29,6 +30,7 @@ record Partition(
         SELECT oid, oid, '' FROM pg_class WHERE oid = ANY (?::bigint[]::oid[]) AND relkind = 'p'
         UNION ALL
         SELECT root, inhrelid, attached || '-' || i.xmin FROM tree JOIN pg_inherits i ON inhparent = id
+        WHERE NOT inhdetachpending
       )
       SELECT root, id, nspname, relname, concat(id, '-', relfilenode, attached) AS revision,
              relkind = 'r' AND relpersistence = 'p' AS is_logged, relreplident, %s, %s

@@ -3,6 +3,7 @@ package dev.sluice.source.postgres;
 import dev.sluice.plan.TableName;
 import dev.sluice.plan.TablePattern;
 import dev.sluice.plan.ValueFormat;
+import dev.sluice.source.CatalogProbe;
 import dev.sluice.source.ChangeStream;
 import dev.sluice.source.ChunkEnd;
 import dev.sluice.source.FetchedRows;
@@ -77,6 +78,11 @@ public final class PostgresSource implements Source {
   @Override
   public List<SourceTable> describe(Collection<TablePattern> patterns) {
     return ask(session -> TableCatalog.describe(session, patterns));
+  }
+
+  @Override
+  public CatalogProbe probe() {
+    return new PostgresProbe(connections, commits);
   }
 
   @Override

@@ -160,7 +160,8 @@ final class TableCatalog {
     int version = session.majorVersion();
     Prerequisites.checkVersion(version);
     session.begin();
-    long[] matching = matchingIds(session, patterns);
+    long[] matching =
+        matching(session, patterns).keySet().stream().mapToLong(Long::longValue).toArray();
     Map<Long, List<Partition>> partitions = Partition.load(session, matching);
     long[] ids =
         LongStream.concat(
@@ -208,7 +209,8 @@ final class TableCatalog {
         .anyMatch(pattern -> pattern.matches(name) && !pattern.hasWildcardName());
   }
 
-  private static long[] matchingIds(Session session, Collection<TablePattern> patterns) {
+  /** By id. */
+  static Map<Long, TableName> matching(Session session, Collection<TablePattern> patterns) {
     record Candidate(long id, TableName name) {}
     // LIKE reads "_" as any character, so it only narrows the search.
     String[] roughNames =
@@ -220,8 +222,7 @@ final class TableCatalog {
         .query(NAMES, row -> new Candidate(row.getLong("oid"), name(row)), (Object) roughNames)
         .stream()
         .filter(table -> patterns.stream().anyMatch(pattern -> pattern.matches(table.name())))
-        .mapToLong(Candidate::id)
-        .toArray();
+        .collect(Collectors.toMap(Candidate::id, Candidate::name));
   }
 
   static TableName name(ResultSet row) throws SQLException {

@@ -11,7 +11,8 @@ import java.util.stream.LongStream;
  * it looks just like one that was added, streamed and then renamed.
  */
 final class TypeRevisions {
-  private static final String REVISIONS =
+  /** Opens a query: "used" has each of the given types as root, with itself and its parts. */
+  static final String USED =
       """
       WITH RECURSIVE used (root, type) AS (
         SELECT root, root FROM unnest(?::bigint[]::oid[]) root
@@ -22,15 +23,21 @@ final class TypeRevisions {
           UNION ALL SELECT atttypid FROM pg_attribute WHERE attrelid = t.typrelid
         ) parts (part)
         WHERE part >= %d
-      ), members (root, member) AS (
-        SELECT root, concat(e.oid, '.', e.xmin) FROM used JOIN pg_enum e ON enumtypid = type
-        UNION ALL
-        SELECT root, concat(type, '.', field.xmin) FROM used JOIN pg_type t ON t.oid = type
-        JOIN pg_attribute field ON attrelid = t.typrelid
       )
-      SELECT root, string_agg(member, ' ' ORDER BY member) FROM members GROUP BY root
       """
           .formatted(TypeCatalog.FIRST_USER_ID);
+
+  private static final String REVISIONS =
+      USED
+          + """
+          , members (root, member) AS (
+            SELECT root, concat(e.oid, '.', e.xmin) FROM used JOIN pg_enum e ON enumtypid = type
+            UNION ALL
+            SELECT root, concat(type, '.', field.xmin) FROM used JOIN pg_type t ON t.oid = type
+            JOIN pg_attribute field ON attrelid = t.typrelid
+          )
+          SELECT root, string_agg(member, ' ' ORDER BY member) FROM members GROUP BY root
+          """;
 
   private TypeRevisions() {}
 
