@@ -31,8 +31,14 @@ public interface Source extends AutoCloseable {
   /** The existing tables that match any pattern, those with problems included, in name order. */
   List<SourceTable> describe(Collection<TablePattern> patterns);
 
-  /** For noticing changes to tables that the stream does not carry. */
-  CatalogProbe probe();
+  /** The same, with a stamp of the tables that match {@code stamped}. */
+  StampedTables describe(Collection<TablePattern> patterns, Collection<TablePattern> stamped);
+
+  /**
+   * Waits until queries see these streamed transactions, and then tells whether the stamp's entries
+   * are still the same. A change counts even if it is harmless or has been undone.
+   */
+  boolean isCurrent(CatalogStamp stamp, long[] transactionIds);
 
   /** The names of all tables. */
   List<TableName> tableNames();

@@ -55,6 +55,7 @@ final class Rig implements AutoCloseable {
   final List<String> tablesRead = new CopyOnWriteArrayList<>();
 
   Duration heartbeat = Duration.ofMillis(20);
+  Duration catalogInterval = Duration.ofMillis(200);
 
   Duration longestRetry = Duration.ofSeconds(5);
   int maxShapes = 1000;
@@ -144,7 +145,7 @@ final class Rig implements AutoCloseable {
             batchBytes,
             smallTableBytes,
             Duration.ofSeconds(3),
-            Duration.ofMillis(200),
+            catalogInterval,
             heartbeat,
             retention,
             stall,

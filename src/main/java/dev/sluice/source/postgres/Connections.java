@@ -14,8 +14,8 @@ import org.postgresql.jdbc.PreferQueryMode;
  * Opens sessions that all print values alike, whatever the database's own settings.
  *
  * <p>Table reads have a pool of their own. Their callers run short statements while a read is open,
- * and in one pool could wait for each other for ever. The catalog's probe has a connection of its
- * own, as checkpoints wait for it and other statements may wait for a table's lock.
+ * and in one pool could wait for each other for ever. Comparing stamps has a pool of its own, as
+ * checkpoints wait for it and other statements may wait for a table's lock.
  */
 final class Connections implements AutoCloseable {
   /** Joins pg_settings so that a setting which this version lacks is left out. */
@@ -42,7 +42,7 @@ final class Connections implements AutoCloseable {
   private final Duration maxSilence;
   private final HikariDataSource statements;
   private final HikariDataSource reads;
-  private final HikariDataSource probes;
+  private final HikariDataSource stamps;
 
   Connections(Supplier<PGSimpleDataSource> dataSources, int maxPoolSize) {
     this.dataSources = dataSources;
@@ -55,9 +55,10 @@ final class Connections implements AutoCloseable {
             "source-reads",
             Math.max(2, maxPoolSize - forStatements),
             maxSilence.multipliedBy(READ_PATIENCE));
-    probes = pool("source-probe", 1, maxSilence);
+    // One at a time is used, but a writer that has failed may leave its own hanging.
+    stamps = pool("source-stamps", 2, maxSilence);
     // A plan is kept for as long as the connection, while a small catalog may grow.
-    probes.setConnectionInitSql(
+    stamps.setConnectionInitSql(
         PIN_SETTINGS + "; SET enable_seqscan = off; SET enable_bitmapscan = off");
   }
 
@@ -99,8 +100,8 @@ final class Connections implements AutoCloseable {
     return new Session(connect(reads), reads::evictConnection);
   }
 
-  Session openForProbe() {
-    return new Session(connect(probes), probes::evictConnection);
+  Session openForStamp() {
+    return new Session(connect(stamps), stamps::evictConnection);
   }
 
   /** How long either end waits for the other: the data source's socket timeout, if it has one. */
@@ -147,6 +148,6 @@ final class Connections implements AutoCloseable {
   public void close() {
     statements.close();
     reads.close();
-    probes.close();
+    stamps.close();
   }
 }

@@ -3,7 +3,7 @@ package dev.sluice.source.postgres;
 import dev.sluice.plan.TableName;
 import dev.sluice.plan.TablePattern;
 import dev.sluice.plan.ValueFormat;
-import dev.sluice.source.CatalogProbe;
+import dev.sluice.source.CatalogStamp;
 import dev.sluice.source.ChangeStream;
 import dev.sluice.source.ChunkEnd;
 import dev.sluice.source.FetchedRows;
@@ -16,6 +16,7 @@ import dev.sluice.source.SlotStatus;
 import dev.sluice.source.Source;
 import dev.sluice.source.SourceRow;
 import dev.sluice.source.SourceTable;
+import dev.sluice.source.StampedTables;
 import dev.sluice.source.TableScan;
 import dev.sluice.source.TableShape;
 import dev.sluice.source.TableTypes;
@@ -43,6 +44,7 @@ public final class PostgresSource implements Source {
 
   private final Slots slots;
   private final Commits commits;
+  private final Stamps stamps;
   private final EarlyWriters earlyWriters;
   private final TableReads reads;
 
@@ -58,6 +60,7 @@ public final class PostgresSource implements Source {
 
     slots = new Slots(connections);
     commits = new Commits(connections);
+    stamps = new Stamps(connections, commits);
     earlyWriters = new EarlyWriters(connections, commits);
     reads = new TableReads(connections);
   }
@@ -81,8 +84,14 @@ public final class PostgresSource implements Source {
   }
 
   @Override
-  public CatalogProbe probe() {
-    return new PostgresProbe(connections, commits);
+  public StampedTables describe(
+      Collection<TablePattern> patterns, Collection<TablePattern> stamped) {
+    return stamps.describe(patterns, stamped);
+  }
+
+  @Override
+  public boolean isCurrent(CatalogStamp stamp, long[] transactionIds) {
+    return stamps.isCurrent(stamp, transactionIds);
   }
 
   @Override
