@@ -8,6 +8,7 @@ sealed interface PgType {
     BOOLEAN,
     INTEGER,
     FLOAT,
+    NUMERIC,
     BYTEA,
     JSON,
     DATE,
@@ -24,6 +25,7 @@ sealed interface PgType {
         case 16 -> BOOLEAN;
         case 20, 21, 23, 26 -> INTEGER;
         case 700, 701 -> FLOAT;
+        case 1700 -> NUMERIC;
         case 17 -> BYTEA;
         case 114, 3802 -> JSON;
         case 1082 -> DATE;

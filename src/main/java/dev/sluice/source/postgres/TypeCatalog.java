@@ -1,5 +1,7 @@
 package dev.sluice.source.postgres;
 
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.sluice.source.TableShape;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -50,6 +52,9 @@ final class TypeCatalog {
   private final Connections connections;
   private final Map<Long, PgType> builtIn = new ConcurrentHashMap<>();
 
+  /** What a domain is based on cannot be altered. */
+  private final Cache<Long, Boolean> numerics = Caffeine.newBuilder().maximumSize(100_000).build();
+
   TypeCatalog(Connections connections) {
     this.connections = connections;
   }
@@ -63,6 +68,20 @@ final class TypeCatalog {
     try (Session session = connections.open()) {
       return ids.stream().map(load(session, ids)::get).toList();
     }
+  }
+
+  /** Whether the type is {@code numeric}, or a domain over it. */
+  boolean isNumeric(long id) {
+    if (id < FIRST_USER_ID) {
+      return PgType.Scalar.of(id) == PgType.Scalar.NUMERIC;
+    }
+    return numerics.get(
+        id,
+        _ -> {
+          try (Session session = connections.open()) {
+            return load(session, List.of(id)).get(id) == PgType.Scalar.NUMERIC;
+          }
+        });
   }
 
   /** Gives a type for each id. One that has been dropped since the stream named it is text. */

@@ -31,7 +31,7 @@ interface ValueReader {
       case TIMESTAMP -> times::timestamp;
       case TIMESTAMPTZ -> times::timestampInUtc;
       case LSN -> ValueReader::paddedLsn;
-      case JSON, INTERVAL, OTHER -> Value.Text::new;
+      case NUMERIC, JSON, INTERVAL, OTHER -> Value.Text::new;
     };
   }
 
