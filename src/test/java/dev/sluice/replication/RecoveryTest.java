@@ -3,15 +3,16 @@ package dev.sluice.replication;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.replication.ReplicationStatus.State;
+import dev.sluice.store.Batch;
 import dev.sluice.store.Store;
 import dev.sluice.testing.Hooks;
 import dev.sluice.testing.StoreKind;
 import dev.sluice.testing.TestDatabase;
 import dev.sluice.testing.TestPostgres;
-import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AutoClose;
@@ -85,13 +86,20 @@ class RecoveryTest {
         "SELECT id, item, '"
             + "x".repeat(700)
             + "' AS note FROM orders WHERE item = auth.user_id()");
-    var overtaken = new AtomicInteger();
-    rig.hooks.before(
+    // The writer builds ahead only while more is queued.
+    rig.hooks.before("rowStates", Hooks.at(1, new Backlog(rig)::await));
+    var reads = new AtomicInteger();
+    rig.hooks.after("rowStates", reads::incrementAndGet);
+    // Each batch but the last is stored only when the next has read its row state.
+    List<Long> overtaken = new CopyOnWriteArrayList<>();
+    rig.hooks.watch(
         "commit",
-        () -> {
-          int reads = rig.hooks.calls("rowStates");
-          Threads.sleep(Duration.ofMillis(100));
-          overtaken.addAndGet(rig.hooks.calls("rowStates") - reads);
+        batch -> {
+          long statement = ((Batch) batch).progress().partialChanges() / Rig.BATCH_CHANGES;
+          if (statement > 1) {
+            Rig.eventually(() -> assertThat(reads).hasValueGreaterThanOrEqualTo((int) statement));
+            overtaken.add(statement);
+          }
         });
 
     // Each statement is one batch.
@@ -111,7 +119,8 @@ class RecoveryTest {
     assertThat(rig.rows("dan")).hasSize(Rig.BATCH_CHANGES);
     assertThat(List.of("ann", "bob", "cat"))
         .allSatisfy(user -> assertThat(rig.rows(user)).isEmpty());
-    assertThat(overtaken).hasPositiveValue();
+    assertThat(reads).as("one read for each update").hasValue(5);
+    assertThat(overtaken).containsExactly(2L, 3L, 4L, 5L);
   }
 
   @Test

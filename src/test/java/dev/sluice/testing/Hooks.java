@@ -21,6 +21,7 @@ public final class Hooks {
   private final Map<String, Runnable> before = new ConcurrentHashMap<>();
   private final Map<String, Runnable> after = new ConcurrentHashMap<>();
   private final Map<String, Consumer<Object>> watchers = new ConcurrentHashMap<>();
+  private final Map<String, Consumer<Object>> resultWatchers = new ConcurrentHashMap<>();
   private final Map<String, AtomicInteger> calls = new ConcurrentHashMap<>();
 
   public void before(String method, Runnable action) {
@@ -30,6 +31,11 @@ public final class Hooks {
   /** Shows the first argument of each call. */
   public void watch(String method, Consumer<Object> watcher) {
     watchers.put(method, watcher);
+  }
+
+  /** Shows the result of each call, which may be null. */
+  public void watchResult(String method, Consumer<Object> watcher) {
+    resultWatchers.put(method, watcher);
   }
 
   public void after(String method, Runnable action) {
@@ -76,6 +82,7 @@ public final class Hooks {
               } catch (InvocationTargetException e) {
                 throw e.getCause();
               }
+              resultWatchers.getOrDefault(method.getName(), _ -> {}).accept(result);
               after.getOrDefault(method.getName(), () -> {}).run();
               if (result instanceof ChangeStream stream) {
                 return wrap(ChangeStream.class, stream);
