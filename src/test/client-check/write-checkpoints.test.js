@@ -46,14 +46,17 @@ describe('numbers from the service', () => {
         client.applyUpload = (entry) => store(client, entry).then(() => (former.uploaded = true));
         await client.connect({ checkpointMode, connectionMethod: 'http' }).sees(NOTES, ['stale']);
         await write(client, 'before');
-        await eventually(() => assert.ok(former.numbers > 56 && !client.db.currentStatus.dataFlowStatus.uploading));
+        await eventually(async () => {
+          assert.ok(former.numbers > 56);
+          assert.equal(await client.awaitedCheckpoint(), String(former.numbers));
+        });
         await client.db.disconnect();
 
         client.endpoint = endpoint;
         await client.connect({ checkpointMode }).sees(NOTES, ['BEFORE']);
 
         await write(client, 'later');
-        const counts = client.record(t, 'SELECT count(*) FROM cc_notes');
+        const counts = await client.record('SELECT count(*) FROM cc_notes');
         await client.sees(NOTES, ['BEFORE', 'LATER']);
         assert.deepEqual(await counts(), [2], 'the local write was rolled back before the server copy arrived');
       });
@@ -69,25 +72,31 @@ describe('numbers from the source', () => {
       const client = new Client(t, transport, unique('user'));
       // The backend only queues what it is sent, and works through that when the test says so.
       const queue = [];
+      // A write that lands just after the SDK has found nothing to upload makes it ask for a number before the upload
+      // as well as after. It waits only for the later one.
+      const sent = () =>
+        eventually(() => assert.match(queue.map((job) => job.kind).join(), /^(number,)?upload,number$/));
       const work = async () => {
-        await eventually(() => assert.ok(queue.length > 1, 'an upload and its number have not both come'));
-        for (const job of queue.splice(0)) await job();
+        await sent();
+        for (const job of queue.splice(0)) await job.run();
       };
-      client.applyUpload = (entry) => queue.push(() => entry.opData.body === 'refused' || store(client, entry));
+      client.applyUpload = (entry) =>
+        queue.push({ kind: 'upload', run: () => entry.opData.body === 'refused' || store(client, entry) });
       let highest = 0;
       client.postCheckpointRequest = async (clientId, number) => {
         const record = `INSERT INTO cc_checkpoints VALUES ($1, $2, $3)
                         ON CONFLICT (user_id, client_id) DO UPDATE SET checkpoint = $3`;
-        if (highest === 0) await sql(record, client.user, clientId, number);
-        else if (Number(number) > highest) queue.push(() => sql(record, client.user, clientId, number));
+        const run = () => sql(record, client.user, clientId, number);
+        if (highest === 0) await run();
+        else if (Number(number) > highest) queue.push({ kind: 'number', run });
         highest = Math.max(highest, Number(number));
         return String(highest);
       };
       await client.connect({ checkpointMode: 'requests' }).synced();
 
       await write(client, 'accepted');
-      const counts = client.record(t, `SELECT count(*) FROM cc_notes WHERE lower(body) = 'accepted'`);
-      await eventually(() => assert.equal(queue.length, 2));
+      const counts = await client.record(`SELECT count(*) FROM cc_notes WHERE lower(body) = 'accepted'`);
+      await sent();
       await sql(`INSERT INTO cc_notes VALUES ($1, $2, 'meanwhile')`, unique('note'), client.user);
       await client.sees('SELECT count(*) FROM ps_oplog', [1]);
       assert.deepEqual(await client.values(NOTES), ['accepted']);
