@@ -11,8 +11,8 @@ import dev.sluice.testing.StoreKind;
 import dev.sluice.testing.TestDatabase;
 import dev.sluice.testing.TestPostgres;
 import dev.sluice.testing.TestStorage;
+import java.sql.Connection;
 import java.sql.SQLException;
-import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Random;
@@ -40,8 +40,10 @@ class BankTransfersIT {
           query: SELECT id, balance FROM accounts WHERE branch IN (SELECT id FROM branches)
       initial_snapshot_filters:
         accounts:
-          # Keeps every row, but slowly, so that the kill comes in the middle.
-          sql: id % 10 <> 0 OR pg_sleep(0.01) IS NOT NULL
+          # Keeps every row, but holds the read at one of them, so that the kill comes in the middle.
+          sql: >-
+            CASE WHEN id = 5000 AND current_query() LIKE 'COPY%'
+            THEN pg_advisory_xact_lock_shared(7) IS NOT NULL ELSE true END
       """;
 
   @AutoClose private final TestDatabase source = TestPostgres.shared().newDatabase();
@@ -69,9 +71,12 @@ class BankTransfersIT {
     try (var sluice = SluiceProcess.start(source.uri(), store.uri());
         var client = ModelClient.of(sluice, "auditor").onCheckpoint(BankTransfersIT::assertTotal)) {
       client.stayConnected();
-      sluice.deploy(CONFIG);
-      eventually().pollInterval(Duration.ofMillis(5)).until(() -> storedRows() > 600);
-      sluice.kill();
+      try (Connection blocker = source.dataSource().getConnection()) {
+        blocker.createStatement().execute("SELECT pg_advisory_lock(7)");
+        sluice.deploy(CONFIG);
+        eventually().until(() -> isReadHeld() && storedRows() > 600);
+        sluice.kill();
+      }
       assertThat(storedRows()).as("rows read before the kill").isLessThan(ACCOUNTS);
       hasBeenKilled.set(true);
       for (int kills = 0; kills < restarts; kills++) {
@@ -98,6 +103,12 @@ class BankTransfersIT {
     } finally {
       isOpen.set(false);
     }
+  }
+
+  private boolean isReadHeld() {
+    String waiting =
+        "SELECT count(*) > 0 FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'advisory'";
+    return source.jdbc().sql(waiting).query(Boolean.class).single();
   }
 
   private long storedRows() {

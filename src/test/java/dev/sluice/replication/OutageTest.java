@@ -7,6 +7,7 @@ import dev.sluice.source.ChangeStream;
 import dev.sluice.source.StreamEvent;
 import dev.sluice.testing.FaultProxy;
 import dev.sluice.testing.Hooks;
+import dev.sluice.testing.Polls;
 import dev.sluice.testing.TestDatabase;
 import dev.sluice.testing.TestPostgres;
 import java.lang.management.ManagementFactory;
@@ -85,7 +86,7 @@ class OutageTest {
     long start = rig.source.createSlot(slot);
     proxy.hideProcessIds();
     try (ChangeStream stream = rig.source.stream(slot, start)) {
-      Threads.sleep(Duration.ofSeconds(SILENCE).dividedBy(2));
+      Polls.await(rig.app, "SELECT active_pid");
       rig.app.execute("INSERT INTO notes DEFAULT VALUES");
       Rig.eventually(() -> assertThat(stream.poll()).isInstanceOf(StreamEvent.RowChange.class));
     }

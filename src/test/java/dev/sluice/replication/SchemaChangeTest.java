@@ -3,7 +3,6 @@ package dev.sluice.replication;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.testing.Hooks;
-import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -84,7 +83,9 @@ class SchemaChangeTest {
             1,
             () -> {
               rig.app.execute("INSERT INTO secrets VALUES (1), (2)");
-              Threads.sleep(Duration.ofMillis(300));
+              long position = rig.source.mark();
+              Rig.eventually(() ->
+                  assertThat(rig.store.progress().position()).isGreaterThanOrEqualTo(position));
             }));
     rig.stop();
     rig.app.execute("ALTER PUBLICATION powersync DROP TABLE drafts");

@@ -228,7 +228,7 @@ class SnapshotFilterTest {
     Runnable update = () -> rig.app.execute("UPDATE tasks SET rank = rank + 1 WHERE id = 1");
     rig.hooks.before("fetch", update);
     rig.hooks.after("fetch", update);
-    rig.hooks.before("commit", () -> Threads.sleep(Duration.ofMillis(100)));
+    rig.hooks.before("commit", new Backlog(rig)::await);
 
     rig.app.execute("UPDATE tasks SET rank = 2; INSERT INTO tasks VALUES (2, 0)");
     assertThat(rig.rows("ann")).isEqualTo(rig.expected("tasks", TASKS + " WHERE id = 2"));

@@ -93,8 +93,10 @@ class StallTest {
   @Test
   void fetchedRowsThatAreAlwaysAheadAreNamed() {
     serveJobs(200);
+    // The pause makes the jobs last many times as long as a stall takes.
     keepFetchesAhead(() ->
-        rig.app.execute("UPDATE jobs SET owner = 'bob' WHERE id = (SELECT min(id) FROM jobs)"));
+        rig.app.execute(
+            "SELECT pg_sleep(0.1); UPDATE jobs SET owner = 'bob' WHERE id = (SELECT min(id) FROM jobs)"));
     awaitProblem(rig::status, "REPLICA IDENTITY FULL");
     rig.hooks.clear();
     releaseAndRecover();
@@ -124,7 +126,7 @@ class StallTest {
   private void keepFetchesAhead(Runnable takeJob) {
     rig.hooks.before("fetch", () -> rig.app.execute("DELETE FROM jobs WHERE owner = 'bob'"));
     rig.hooks.after("fetch", takeJob);
-    rig.hooks.before("commit", () -> Threads.sleep(Duration.ofMillis(100)));
+    rig.hooks.before("commit", new Backlog(rig)::await);
     takeJob.run();
     rig.app.execute("INSERT INTO notes VALUES (1)");
   }

@@ -6,9 +6,12 @@ import dev.sluice.store.Checkpoint;
 import dev.sluice.store.StoreKey;
 import dev.sluice.store.WriteCheckpointRequests;
 import dev.sluice.testing.Hooks;
-import java.time.Duration;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
+import java.util.function.IntConsumer;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -68,11 +71,25 @@ class WriteCheckpointsTest {
 
   @Test
   void numberNeverOvertakesItsUpload() {
-    rig.hooks.before("commit", () -> Threads.sleep(Duration.ofMillis(20)));
-    for (int n = 1; n <= 30; n++) {
-      rig.app.execute("INSERT INTO notes VALUES (" + n + ")");
-      assertThat(requests.increment(PHONE)).isEqualTo(n);
+    IntConsumer upload =
+        n -> {
+          rig.app.execute("INSERT INTO notes VALUES (" + n + ")");
+          assertThat(requests.increment(PHONE)).isEqualTo(n);
+        };
+    // The leader takes up the first request while the stream is held before its upload.
+    var release = new Semaphore(0);
+    Set<String> markers = ConcurrentHashMap.newKeySet();
+    rig.hooks.before("poll", Hooks.at(1, release::acquireUninterruptibly));
+    rig.hooks.after("mark", () -> markers.add(Thread.currentThread().getName()));
+    try {
+      Rig.eventually(() -> assertThat(release.hasQueuedThreads()).isTrue());
+      upload.accept(1);
+      Rig.eventually(() -> assertThat(markers).contains("replication-write-checkpoints"));
+      IntStream.rangeClosed(2, 10).forEach(upload);
+    } finally {
+      release.release();
     }
+    IntStream.rangeClosed(11, 30).forEach(upload);
     awaitNumber(30);
     assertNoNumberOvertakesItsUpload();
     assertThat(number("ann", "tablet", rig.checkpoint())).isZero();

@@ -25,6 +25,7 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -220,19 +221,24 @@ class SyncServletTest {
 
   @Test
   void endsAStreamWhenItsTokenExpires() {
-    var live = new Transcript();
-    var late = new Transcript();
-    List<ModelClient> clients =
-        List.of(
-            server.client("ann", Map.of("exp", secondsFromNow(3))).onLine(live).connect(),
-            server.client("ann", Map.of("exp", secondsFromNow(-5))).onLine(late).connect());
+    assertThat(linesUntilExpiry(-5)).isEqualTo("[{\"token_expires_in\":0}]");
 
-    eventually().until(() -> clients.stream().noneMatch(ModelClient::isConnected));
+    // On a busy machine, a short life can be over before the first checkpoint.
+    var seconds = new AtomicInteger();
+    String lines =
+        eventually()
+            .until(
+                () -> linesUntilExpiry(seconds.addAndGet(2)),
+                sent -> sent.contains("checkpoint_complete"));
+    assertThat(lines).endsWith("{\"token_expires_in\":0}]");
+  }
 
-    assertThat(live.toString())
-        .contains("checkpoint_complete")
-        .endsWith("{\"token_expires_in\":0}]");
-    assertThat(late).hasToString("[{\"token_expires_in\":0}]");
+  private String linesUntilExpiry(int seconds) {
+    var lines = new Transcript();
+    ModelClient client =
+        server.client("ann", Map.of("exp", secondsFromNow(seconds))).onLine(lines).connect();
+    eventually().until(() -> !client.isConnected());
+    return lines.toString();
   }
 
   @Test

@@ -176,8 +176,9 @@ class WebSocketTest {
   @Test
   void dropsAClientThatIsSilentForItsLifetimeThoughDataFlows() {
     byte[] metadata = ("{\"token\":\"Token " + ANN + "\"}").getBytes(UTF_8);
+    int reads = server.reads();
     client.setup(JSON, 1_500, metadata).request(Integer.MAX_VALUE, "{}");
-    eventually().until(() -> server.service.openStreams() == 1);
+    eventually().until(() -> server.reads() > reads);
 
     eventually()
         .until(() -> {

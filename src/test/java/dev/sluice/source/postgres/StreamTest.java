@@ -12,6 +12,7 @@ import dev.sluice.source.ChangeStream;
 import dev.sluice.source.SourceException;
 import dev.sluice.source.StreamEvent;
 import dev.sluice.source.TableScan;
+import dev.sluice.testing.Polls;
 import dev.sluice.testing.TestPostgres;
 import java.sql.Connection;
 import java.time.Duration;
@@ -227,7 +228,8 @@ class StreamTest {
           own.execute("INSERT INTO t VALUES (2)");
           var waiting = CompletableFuture.runAsync(() -> own.source.awaitVisible(new long[] {id}));
           try (TableScan scan = own.source.openScan(own.shape("t"), EVERYTHING)) {
-            await().during(Duration.ofMillis(200)).until(() -> !waiting.isDone());
+            Polls.await(own.database, "SELECT pg_current_snapshot()");
+            assertThat(waiting).isNotDone();
             open.commit();
             waiting.join();
             assertThat(only(StreamEvent.Begin.class, own.events()))

@@ -88,7 +88,8 @@ class MongoStoreTest extends StoreContract {
 
   @Test
   void aLeaderPausedInsideATransactionIsCutOff() {
-    LogWriter paused = store.tryLead(SHORT_LEASE).orElseThrow();
+    LogWriter paused = store.tryLead(LONG_LEASE).orElseThrow();
+    expireLease();
     var reached = new CompletableFuture<Boolean>();
     var woken = new CompletableFuture<Boolean>();
     beforeCommand =
