@@ -20,11 +20,13 @@ final class CheckpointGate {
   private final Deque<Candidate> candidates = new ArrayDeque<>();
   private Checkpoint published;
   private long aheadUntil;
+  private long heldUntil;
   private int setbacks;
 
   CheckpointGate(Progress stored) {
     published = stored.checkpoint();
     aheadUntil = stored.aheadUntil();
+    heldUntil = aheadUntil;
   }
 
   long aheadUntil() {
@@ -33,6 +35,12 @@ final class CheckpointGate {
 
   /** A stored row may be newer than the stream until that has reached this position. */
   void rowIsAheadUntil(long position) {
+    restsOn(position);
+    heldUntil = Math.max(heldUntil, position);
+  }
+
+  /** What is stored is right only if the source keeps its past up to here. Nothing waits for it. */
+  void restsOn(long position) {
     aheadUntil = Math.max(aheadUntil, position);
   }
 
@@ -44,10 +52,10 @@ final class CheckpointGate {
   }
 
   void offer(Checkpoint boundary) {
-    if (!candidates.isEmpty() && candidates.getLast().waitsFor() == aheadUntil) {
+    if (!candidates.isEmpty() && candidates.getLast().waitsFor() == heldUntil) {
       candidates.removeLast();
     }
-    candidates.add(new Candidate(boundary, aheadUntil));
+    candidates.add(new Candidate(boundary, heldUntil));
   }
 
   /** The newest checkpoint that may be shown once the stream is at this position. */
@@ -74,5 +82,6 @@ final class CheckpointGate {
   void reset() {
     candidates.clear();
     aheadUntil = 0;
+    heldUntil = 0;
   }
 }
