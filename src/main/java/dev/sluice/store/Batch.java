@@ -2,6 +2,7 @@ package dev.sluice.store;
 
 import static java.util.stream.Collectors.toSet;
 
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -32,6 +33,21 @@ public record Batch(
     List<LookupEntry> addedLookups,
     List<LookupEntry> endedLookups,
     Map<String, String> documents) {
+  Batch withDocument(String name, String text) {
+    Map<String, String> all = new HashMap<>(documents);
+    all.put(name, text);
+    return new Batch(
+        progress,
+        commit,
+        chunks,
+        addedStates,
+        changedStates,
+        removedStates,
+        heldValues,
+        addedLookups,
+        endedLookups,
+        all);
+  }
 
   /**
    * The state of these rows after this batch, from what was read of them before, during or after

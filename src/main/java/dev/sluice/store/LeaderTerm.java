@@ -6,15 +6,24 @@ import java.util.concurrent.atomic.AtomicBoolean;
 public abstract class LeaderTerm implements LogWriter {
   private final long token;
   private final StoreListener listener;
+  private final History history;
+  private final long rewoundAt;
   private final AtomicBoolean closed = new AtomicBoolean();
 
-  protected LeaderTerm(long token, StoreListener listener) {
+  private volatile boolean hasCommitted;
+
+  protected LeaderTerm(long token, LeasedStore store) {
     this.token = token;
-    this.listener = listener;
+    listener = store.listeners;
+    history = store.history;
+    rewoundAt = history.seen().rewoundAt();
   }
 
-  /** Stores the whole batch or none of it, unless the token has been fenced off. */
-  protected abstract void write(Batch batch);
+  /**
+   * Stores the whole batch or none of it, provided that the store has this token, this rewind and
+   * the sequence number before the batch's.
+   */
+  protected abstract void write(Batch batch, long rewoundAt);
 
   /** What a failed {@link #write} throws: a {@link FencedException} if the lease was taken. */
   protected abstract RuntimeException explained(RuntimeException failure);
@@ -32,13 +41,20 @@ public abstract class LeaderTerm implements LogWriter {
 
   @Override
   public final void commit(Batch batch) {
+    long sequence = batch.progress().sequence();
     try {
-      write(batch);
+      write(
+          hasCommitted
+              ? batch
+              : batch.withDocument(Terms.DOCUMENT, history.terms().textWith(token, sequence)),
+          rewoundAt);
     } catch (RuntimeException e) {
       // Perhaps only the answer was lost, and this process ignores its own notifications.
       listener.committedElsewhere();
       throw explained(e);
     }
+    hasCommitted = true;
+    history.saw(new Head(token, sequence, rewoundAt));
     listener.committed(batch.commit(), batch.chunks());
   }
 

@@ -9,6 +9,9 @@ import java.util.Optional;
 /**
  * Reads the operation log and what replication keeps beside it. Safe for use by several threads. A
  * failure of the database is an unchecked exception.
+ *
+ * <p>Reads of progress, commits, headers and lookups check that the store still has the newest
+ * commit that this process has seen. If not, they {@linkplain #recordRewind record a rewind}.
  */
 public interface LogStore {
   /** Lower-case letters and digits, chosen at random when the store was created. */
@@ -21,6 +24,24 @@ public interface LogStore {
 
   /** The progress of the newest commit, or {@link Progress#NONE}. */
   Progress progress();
+
+  /**
+   * When the store was last found to have gone back to an earlier state, in microseconds since
+   * 1970, or 0. Op ids go on from this number, and no checkpoint before it can be read. As of this
+   * process's last read.
+   */
+  long rewoundAt();
+
+  /**
+   * Records that the store has gone back, which ends the leader's commits, and tells listeners.
+   * Does nothing if there has been a commit since {@code progress} was read.
+   *
+   * @param evidence for the log
+   */
+  void recordRewind(Progress progress, String evidence);
+
+  /** Inserts or replaces a short document that no batch writes. */
+  void putDocument(String name, String text);
 
   /** The bookkeeping documents whose names start with {@code prefix}, by name. */
   default Map<String, String> documents(String prefix) {

@@ -16,7 +16,8 @@ public interface LogWriter extends AutoCloseable {
   boolean renew(String report);
 
   /**
-   * Stores the whole batch durably or none of it, then tells listeners.
+   * Stores the whole batch durably or none of it, then tells listeners. It is refused unless its
+   * sequence number follows the store's.
    *
    * @throws FencedException if another process has taken the lease
    */

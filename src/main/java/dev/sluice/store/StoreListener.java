@@ -12,6 +12,9 @@ public interface StoreListener {
    */
   default void committedElsewhere() {}
 
+  /** {@link LogStore#rewoundAt} has changed. Nothing that was read before is of any use. */
+  default void rewound() {}
+
   /** A plan may have been saved. Also called after notifications may have been missed. */
   default void planSaved() {}
 

@@ -29,6 +29,11 @@ public final class StoreListeners implements StoreListener {
   }
 
   @Override
+  public void rewound() {
+    tell(StoreListener::rewound);
+  }
+
+  @Override
   public void planSaved() {
     tell(StoreListener::planSaved);
   }

@@ -312,7 +312,7 @@ public abstract class StoreContract {
       assertThat(store.documents("a_")).isEqualTo(Map.of("a_2", "z\0é😀"));
       assertThat(store.document("a_1")).isEmpty();
       writer.cleaner().deleteDocument("a_2");
-      assertThat(store.documents("")).containsOnlyKeys("ab");
+      assertThat(store.documents("")).containsOnlyKeys("ab", Terms.DOCUMENT);
     }
   }
 
@@ -909,7 +909,7 @@ public abstract class StoreContract {
     assertThat(valuesAt(store, TEAMS, 100)).isEmpty();
     assertThat(leader.rowStates(List.of(ROW))).isEmpty();
     assertThat(leader.heldValues(List.of(ROW))).isEmpty();
-    assertThat(store.documents("")).isEmpty();
+    assertThat(store.documents("")).containsOnlyKeys(Terms.DOCUMENT);
   }
 
   private static void assertSameChunks(List<Chunk> actual, List<Chunk> expected) {

@@ -54,8 +54,8 @@ final class CommitTransaction {
     this.session = session;
   }
 
-  void write(Batch batch, long token, String processId) {
-    passFence(batch, token, processId);
+  void write(Batch batch, long token, long rewoundAt, String processId) {
+    passFence(batch, token, rewoundAt, processId);
     writeChunks(batch.chunks());
     writeStates(batch);
     writeLookups(batch);
@@ -68,12 +68,16 @@ final class CommitTransaction {
   }
 
   /**
-   * With another token stored, the first upsert collides with the progress record. The server then
-   * ends the transaction by itself, so a former leader that pauses here holds no lock.
+   * With another token, sequence number or rewind stored, the first upsert collides with the
+   * progress record. The server then ends the transaction by itself, so a former leader that pauses
+   * here holds no lock.
    */
-  private void passFence(Batch batch, long token, String processId) {
+  private void passFence(Batch batch, long token, long rewoundAt, String processId) {
     var id = new BsonDocument(ID, new BsonInt64(batch.progress().sequence()));
-    BsonDocument commit = id.clone().append(PROCESS, new BsonString(processId));
+    BsonDocument commit =
+        id.clone()
+            .append(PROCESS, new BsonString(processId))
+            .append(Records.TERM, new BsonInt64(token));
     values.put(session, Table.COMMITS, commit, CommitCodec.encode(batch.commit()));
     BulkWriteResult result =
         database
@@ -82,8 +86,13 @@ final class CommitTransaction {
                 session,
                 List.of(
                     new UpdateOneModel<>(
-                        and(eq(ID, Records.PROGRESS), eq(Lease.TOKEN, token)),
-                        new BsonDocument("$set", Records.of(batch.progress())),
+                        and(
+                            Records.progressAt(batch.progress().sequence() - 1, rewoundAt),
+                            eq(Lease.TOKEN, token)),
+                        new BsonDocument(
+                            "$set",
+                            Records.of(batch.progress())
+                                .append(Records.TERM, new BsonInt64(token))),
                         UPSERT),
                     new UpdateOneModel<>(id, Updates.setOnInsert(commit), UPSERT)));
     if (result.getUpserts().size() != 1 || result.getUpserts().getFirst().getIndex() != 1) {

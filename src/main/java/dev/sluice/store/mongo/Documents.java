@@ -15,7 +15,7 @@ import org.springframework.data.mongodb.core.mapping.MongoId;
 import org.springframework.data.mongodb.core.query.Criteria;
 import org.springframework.data.mongodb.core.query.Query;
 
-/** Reads the bookkeeping documents. */
+/** The bookkeeping documents, outside of commits. */
 final class Documents {
   record Saved(@MongoId String name, byte @Nullable [] value, @Nullable String split) {}
 
@@ -45,6 +45,13 @@ final class Documents {
 
   Optional<String> named(String name) {
     return Optional.ofNullable(matching(where(ID).is(name), 1).get(name));
+  }
+
+  void put(String name, String text) {
+    database.run(session ->
+        template
+            .withSession(session)
+            .save(new Saved(name, text.getBytes(UTF_8), null), Table.DOCUMENTS.collection));
   }
 
   /** From one snapshot, so that the documents of a commit are seen together. */

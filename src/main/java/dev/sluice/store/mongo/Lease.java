@@ -74,7 +74,14 @@ final class Lease {
 
   /** Returns a new token, or empty if the lease is held. It can commit after {@link #fence}. */
   Optional<Long> take(Duration duration, long ownToken) {
-    Bson nextToken = Updates.set(TOKEN, new Document("$add", List.of("$" + TOKEN, 1L)));
+    Bson nextToken =
+        Updates.set(
+            TOKEN,
+            new Document(
+                "$max",
+                List.of(
+                    new Document("$add", List.of("$" + TOKEN, 1L)),
+                    new Document("$toLong", "$$NOW"))));
     return Optional.ofNullable(
             database
                 .table(Table.STATE)

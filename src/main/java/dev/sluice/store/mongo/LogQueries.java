@@ -4,8 +4,11 @@ import static com.mongodb.client.model.Filters.and;
 import static com.mongodb.client.model.Filters.eq;
 import static com.mongodb.client.model.Filters.gt;
 import static com.mongodb.client.model.Filters.in;
+import static com.mongodb.client.model.Filters.lt;
 import static com.mongodb.client.model.Filters.lte;
+import static com.mongodb.client.model.Filters.ne;
 import static com.mongodb.client.model.Filters.not;
+import static com.mongodb.client.model.Filters.or;
 import static dev.sluice.store.mongo.Records.ID;
 import static dev.sluice.store.mongo.Records.KEY;
 import static java.util.Objects.requireNonNull;
@@ -16,12 +19,13 @@ import com.mongodb.client.MongoCursor;
 import com.mongodb.client.model.Aggregates;
 import com.mongodb.client.model.Projections;
 import com.mongodb.client.model.Sorts;
+import com.mongodb.client.model.Updates;
 import dev.sluice.store.BehindHorizonException;
 import dev.sluice.store.Chunk;
 import dev.sluice.store.ChunkHeader;
-import dev.sluice.store.Commit;
 import dev.sluice.store.CommitCodec;
-import dev.sluice.store.Progress;
+import dev.sluice.store.Head;
+import dev.sluice.store.LeasedStore.TermCommit;
 import dev.sluice.store.StoreKey;
 import dev.sluice.store.StoreSizes;
 import java.util.ArrayList;
@@ -47,8 +51,16 @@ final class LogQueries {
     this.values = new Values(database);
   }
 
-  Progress progress() {
-    return Records.progress(database.fixedRecord(Table.COMMITS, Records.PROGRESS));
+  Head.WithProgress head() {
+    BsonDocument progress = database.fixedRecord(Table.COMMITS, Records.PROGRESS);
+    return new Head.WithProgress(Records.head(progress), Records.progress(progress));
+  }
+
+  boolean rewind(long sequence, long formerRewoundAt, long rewoundAt) {
+    Bson unchanged = Records.progressAt(sequence, formerRewoundAt);
+    Bson rewind = Updates.set(Records.REWOUND_AT, rewoundAt);
+    return database.call(session ->
+        database.table(Table.COMMITS).updateOne(session, unchanged, rewind).getMatchedCount() == 1);
   }
 
   /** The pieces of long values count as chunks, which most of them are. */
@@ -69,17 +81,19 @@ final class LogQueries {
             requireNonNull(database.table(table).aggregate(session, stats).first()), "bytes"));
   }
 
-  List<Commit> commitsAfter(long sequence, int limit) {
+  List<TermCommit> commitsAfter(long sequence, int limit) {
     return database.call(session ->
         database
             .find(session, Table.COMMITS, gt(ID, sequence))
             .sort(Sorts.ascending(ID))
             .limit(limit)
-            .map(record -> CommitCodec.decode(values.get(session, record)))
+            .map(record ->
+                new TermCommit(
+                    Records.term(record), CommitCodec.decode(values.get(session, record))))
             .into(new ArrayList<>()));
   }
 
-  List<ChunkHeader> headers(Collection<StoreKey> buckets, long upToOp) {
+  List<ChunkHeader> headers(Collection<StoreKey> buckets, long upToOp, Head seen) {
     List<ChunkHeader> headers = new ArrayList<>();
     for (List<StoreKey> some : atLeastOneCommand(buckets)) {
       List<Bson> query =
@@ -87,7 +101,8 @@ final class LogQueries {
               Aggregates.match(and(Records.withKeys(some), lte(Records.LAST_OP, upToOp))),
               Aggregates.sort(Sorts.ascending(KEY, Records.LAST_OP)),
               Aggregates.project(Records.ONLY_HEADER));
-      readAsOf(upToOp, Table.CHUNKS, query, (_, record) -> headers.add(Records.header(record)));
+      readAsOf(
+          upToOp, seen, Table.CHUNKS, query, (_, record) -> headers.add(Records.header(record)));
     }
     return headers;
   }
@@ -112,7 +127,8 @@ final class LogQueries {
   }
 
   /** Repeats are dropped here, for the server would group all entries before it saw the limit. */
-  Map<StoreKey, List<byte[]>> lookups(Collection<StoreKey> keys, long asOfOp, int limit) {
+  Map<StoreKey, List<byte[]>> lookups(
+      Collection<StoreKey> keys, long asOfOp, int limit, Head seen) {
     record Pair(StoreKey key, BsonBinary value) {}
     Set<Pair> pairs = new LinkedHashSet<>();
     for (List<StoreKey> some : atLeastOneCommand(keys)) {
@@ -126,6 +142,7 @@ final class LogQueries {
                       Projections.excludeId())));
       readAsOf(
           asOfOp,
+          seen,
           Table.LOOKUPS,
           query,
           (session, record) -> {
@@ -152,14 +169,26 @@ final class LogQueries {
   }
 
   /**
-   * Reads the horizon and the records in one snapshot, while the reader returns true. A plain
-   * cursor could meet both a chunk and the one that replaces it.
+   * Reads the horizon, the progress and the records in one snapshot, while the reader returns true.
+   * A plain cursor could meet both a chunk and the one that replaces it.
    */
   private void readAsOf(
-      long op, Table table, List<Bson> query, BiPredicate<ClientSession, BsonDocument> reader) {
+      long op,
+      Head seen,
+      Table table,
+      List<Bson> query,
+      BiPredicate<ClientSession, BsonDocument> reader) {
+    Bson otherHistory =
+        or(
+            ne(Records.TERM, seen.term()),
+            lt(Records.SEQUENCE, seen.sequence()),
+            ne(Records.REWOUND_AT, seen.rewoundAt()));
     List<Bson> pipeline =
         List.of(
             Aggregates.match(and(eq(ID, Records.HORIZON), gt(Records.HORIZON_OP, op))),
+            Aggregates.unionWith(
+                Table.COMMITS.collection,
+                List.of(Aggregates.match(and(eq(ID, Records.PROGRESS), otherHistory)))),
             Aggregates.unionWith(table.collection, query));
     var state = database.table(Table.STATE).withReadConcern(ReadConcern.SNAPSHOT);
     database.inSession(session -> {

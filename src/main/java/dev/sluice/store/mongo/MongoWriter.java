@@ -10,10 +10,10 @@ import com.mongodb.client.ClientSession;
 import dev.sluice.store.Batch;
 import dev.sluice.store.FencedException;
 import dev.sluice.store.LeaderTerm;
+import dev.sluice.store.LeasedStore;
 import dev.sluice.store.LogCleaner;
 import dev.sluice.store.RowState;
 import dev.sluice.store.StoreKey;
-import dev.sluice.store.StoreListener;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
@@ -51,8 +51,8 @@ final class MongoWriter extends LeaderTerm {
       long token,
       Duration leaseDuration,
       String processId,
-      StoreListener listener) {
-    super(token, listener);
+      LeasedStore store) {
+    super(token, store);
     this.lease = lease;
     this.leaseDuration = leaseDuration;
     this.processId = processId;
@@ -83,7 +83,7 @@ final class MongoWriter extends LeaderTerm {
   }
 
   @Override
-  protected void write(Batch batch) {
+  protected void write(Batch batch, long rewoundAt) {
     var attempts = new AtomicInteger();
     committing = true;
     try {
@@ -94,7 +94,7 @@ final class MongoWriter extends LeaderTerm {
             if (!isOpen() || (attempts.incrementAndGet() > 1 && lease.isTakenFrom(token()))) {
               throw new IllegalStateException("This process no longer leads.");
             }
-            new CommitTransaction(database, session).write(batch, token(), processId);
+            new CommitTransaction(database, session).write(batch, token(), rewoundAt, processId);
             return true;
           });
     } finally {

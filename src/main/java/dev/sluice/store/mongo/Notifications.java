@@ -2,6 +2,7 @@ package dev.sluice.store.mongo;
 
 import static com.mongodb.client.model.Filters.and;
 import static com.mongodb.client.model.Filters.eq;
+import static com.mongodb.client.model.Filters.exists;
 import static com.mongodb.client.model.Filters.ne;
 import static com.mongodb.client.model.Filters.or;
 
@@ -36,6 +37,7 @@ final class Notifications extends NotificationLoop {
                     and(
                         insertInto(Table.CHUNKS),
                         eq("fullDocument." + MongoCleaner.REPLACEMENT, true)),
+                    exists("updateDescription.updatedFields." + Records.REWOUND_AT),
                     insertInto(Table.PLANS),
                     and(eq("ns.coll", Table.REQUESTS.collection), ne("operationType", "delete")),
                     eq("ns.coll", Table.WRITE_CHECKPOINTS.collection))),

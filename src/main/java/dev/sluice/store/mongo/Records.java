@@ -1,6 +1,7 @@
 package dev.sluice.store.mongo;
 
 import static com.mongodb.client.model.Filters.and;
+import static com.mongodb.client.model.Filters.eq;
 import static com.mongodb.client.model.Filters.gt;
 import static com.mongodb.client.model.Filters.in;
 import static com.mongodb.client.model.Filters.lt;
@@ -8,6 +9,7 @@ import static com.mongodb.client.model.Filters.lt;
 import com.mongodb.client.model.Projections;
 import dev.sluice.store.Checkpoint;
 import dev.sluice.store.ChunkHeader;
+import dev.sluice.store.Head;
 import dev.sluice.store.LastTransaction;
 import dev.sluice.store.Progress;
 import dev.sluice.store.RowState;
@@ -60,6 +62,12 @@ final class Records {
       Projections.fields(Projections.include(HEADER), Projections.excludeId());
 
   static final String PROGRESS = "progress";
+  static final String SEQUENCE = "sequence";
+
+  /** In the progress and in a commit's record, the fencing token under which it was made. */
+  static final String TERM = "term";
+
+  static final String REWOUND_AT = "rewoundAt";
   static final String HORIZON = "horizon";
   static final String HORIZON_OP = "op";
 
@@ -148,7 +156,7 @@ final class Records {
   }
 
   static BsonDocument of(Progress progress) {
-    return new BsonDocument("sequence", new BsonInt64(progress.sequence()))
+    return new BsonDocument(SEQUENCE, new BsonInt64(progress.sequence()))
         .append(LAST_OP, new BsonInt64(progress.lastOp()))
         .append("checkpointOp", new BsonInt64(progress.checkpoint().op()))
         .append("checkpointPosition", new BsonInt64(progress.checkpoint().position()))
@@ -163,7 +171,7 @@ final class Records {
 
   static Progress progress(BsonDocument record) {
     return new Progress(
-        number(record, "sequence"),
+        number(record, SEQUENCE),
         number(record, LAST_OP),
         new Checkpoint(
             number(record, "checkpointOp"),
@@ -174,6 +182,20 @@ final class Records {
         number(record, "partialChanges"),
         number(record, "aheadUntil"),
         new LastTransaction(number(record, "lastTransaction"), number(record, "lastCommittedAt")));
+  }
+
+  static Head head(BsonDocument progress) {
+    return new Head(term(progress), number(progress, SEQUENCE), number(progress, REWOUND_AT));
+  }
+
+  /** The commits of format 1 have none. */
+  static long term(BsonDocument record) {
+    return record.containsKey(TERM) ? number(record, TERM) : 0;
+  }
+
+  /** Matches the progress record if it has these. */
+  static Bson progressAt(long sequence, long rewoundAt) {
+    return and(eq(ID, PROGRESS), eq(SEQUENCE, sequence), eq(REWOUND_AT, rewoundAt));
   }
 
   static long number(BsonDocument record, String field) {

@@ -149,6 +149,10 @@ final class Schema {
     var noToken = new BsonInt64(0);
     addRecord(
         Table.COMMITS, Records.PROGRESS, Records.of(Progress.NONE).append(Lease.TOKEN, noToken));
+    template.updateFirst(
+        Query.query(where(ID).is(Records.PROGRESS).and(Records.REWOUND_AT).exists(false)),
+        Update.update(Records.REWOUND_AT, 0L).set(Records.TERM, 0L),
+        Table.COMMITS.collection);
     addRecord(Table.STATE, Lease.RECORD, new BsonDocument(Lease.TOKEN, noToken));
     addRecord(Table.STATE, Records.HORIZON, new Document(Records.HORIZON_OP, 0L));
     String name = UUID.randomUUID().toString().replace("-", "").substring(0, 10);

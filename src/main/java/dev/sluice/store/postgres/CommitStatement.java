@@ -33,12 +33,13 @@ final class CommitStatement {
   private static final String FENCE =
       """
       WITH fence AS (
-        UPDATE sluice.progress SET token = sluice.fence(token, ?), sequence = ?, last_op = ?,
+        UPDATE sluice.progress SET token = sluice.fence(token, ?), term = token,
+          sequence = sluice.follow(sequence, rewound_at, ?, ?), last_op = ?,
           checkpoint_op = ?, checkpoint_position = ?, checkpoint_layout = ?, position = ?,
           partial_transaction = ?, partial_changes = ?, ahead_until = ?,
           last_transaction = ?, last_committed_at = ?
         WHERE id = 1 RETURNING 1),
-      commit_record AS (INSERT INTO sluice.commits (sequence, body) VALUES (?, ?))
+      commit_record AS (INSERT INTO sluice.commits (sequence, term, body) VALUES (?, ?, ?))
       """;
   // In the select list, unnest streams. In FROM it would first copy the arrays, perhaps to disk.
   private static final String ADD_CHUNKS =
@@ -109,8 +110,8 @@ final class CommitStatement {
   private final StringBuilder sql = new StringBuilder(2048);
   private final List<Object> parameters = new ArrayList<>();
 
-  CommitStatement(Batch batch, long token, String processId) {
-    addProgress(batch, token);
+  CommitStatement(Batch batch, long token, long rewoundAt, String processId) {
+    addProgress(batch, token, rewoundAt);
     addChunks(batch.chunks());
     addStates(ADD_STATES, batch.addedStates());
     addStates(CHANGE_STATES, batch.changedStates());
@@ -126,12 +127,13 @@ final class CommitStatement {
     jdbc.query(sql.toString(), _ -> {}, parameters.toArray());
   }
 
-  private void addProgress(Batch batch, long token) {
+  private void addProgress(Batch batch, long token, long rewoundAt) {
     Progress progress = batch.progress();
     add(
         FENCE,
         token,
         progress.sequence(),
+        rewoundAt,
         progress.lastOp(),
         progress.checkpoint().op(),
         progress.checkpoint().position(),
@@ -143,6 +145,7 @@ final class CommitStatement {
         progress.lastTransaction().commitPosition(),
         progress.lastTransaction().committedAt(),
         progress.sequence(),
+        token,
         CommitCodec.encode(batch.commit()));
   }
 

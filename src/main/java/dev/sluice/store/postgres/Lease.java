@@ -25,7 +25,8 @@ final class Lease implements AutoCloseable {
       """
       WITH taken AS (
         UPDATE sluice.lease
-        SET token = token + 1, expires_at = clock_timestamp() + ? * interval '1 millisecond'
+        SET token = greatest(token + 1, (extract(epoch FROM clock_timestamp()) * 1000)::bigint),
+          expires_at = clock_timestamp() + ? * interval '1 millisecond'
         WHERE id = 1 AND token <> ? AND %s
         RETURNING token)
       UPDATE sluice.progress SET token = (SELECT token FROM taken)

@@ -7,9 +7,10 @@ import dev.sluice.store.BehindHorizonException;
 import dev.sluice.store.Checkpoint;
 import dev.sluice.store.Chunk;
 import dev.sluice.store.ChunkHeader;
-import dev.sluice.store.Commit;
 import dev.sluice.store.CommitCodec;
+import dev.sluice.store.Head;
 import dev.sluice.store.LastTransaction;
+import dev.sluice.store.LeasedStore.TermCommit;
 import dev.sluice.store.Progress;
 import dev.sluice.store.StoreKey;
 import dev.sluice.store.StoreSizes;
@@ -32,26 +33,42 @@ final class LogQueries {
   private static final String PROGRESS =
       """
       SELECT sequence, last_op, checkpoint_op, checkpoint_position, checkpoint_layout, position,
-        partial_transaction, partial_changes, ahead_until, last_transaction, last_committed_at
+        partial_transaction, partial_changes, ahead_until, last_transaction, last_committed_at,
+        term, rewound_at
       FROM sluice.progress WHERE id = ?
       """;
 
-  // In these two, a row without a key says that the state which was read is past the horizon.
+  private static final String REWIND =
+      """
+      UPDATE sluice.progress SET rewound_at = ? WHERE id = 1 AND sequence = ? AND rewound_at = ?
+      RETURNING pg_notify('%s', '') IS NULL
+      """
+          .formatted(Notifications.COMMITS);
+
+  /** Has a row if the state that is read is past the horizon, or may be of another history. */
+  private static final String UNREADABLE =
+      """
+      sluice.horizon h, sluice.progress p WHERE h.id = 1 AND p.id = 1
+        AND (h.op > ? OR p.term <> ? OR p.sequence < ? OR p.rewound_at <> ?)
+      """;
+
+  // In these two, a row without a key says that the state cannot be read.
   private static final String HEADERS =
       """
       SELECT %s FROM sluice.chunks WHERE key = ANY (?) AND last_op <= ?
       UNION ALL
-      SELECT NULL, 0, 0, 0, 0, 0, 0, 0, false FROM sluice.horizon WHERE id = 1 AND op > ?
+      SELECT NULL, 0, 0, 0, 0, 0, 0, 0, false FROM %s
       ORDER BY key, last_op
       """
-          .formatted(ChunkColumns.HEADER);
+          .formatted(ChunkColumns.HEADER, UNREADABLE);
   private static final String LOOKUPS =
       """
       (SELECT DISTINCT key, value FROM sluice.lookups
        WHERE key = ANY (?) AND from_op <= ? AND to_op > ? LIMIT ?)
       UNION ALL
-      SELECT NULL, NULL FROM sluice.horizon WHERE id = 1 AND op > ?
-      """;
+      SELECT NULL, NULL FROM %s
+      """
+          .formatted(UNREADABLE);
 
   // The LIMIT keeps the planner from turning the look-ups into a join.
   private static final String CHUNKS =
@@ -77,20 +94,26 @@ final class LogQueries {
         "SELECT name FROM sluice.installation WHERE id = 1", (row, _) -> row.getString(1));
   }
 
-  Progress progress() {
+  Head.WithProgress head() {
     return jdbc.queryForObject(
         PROGRESS,
         (row, _) ->
-            new Progress(
-                row.getLong(1),
-                row.getLong(2),
-                new Checkpoint(row.getLong(3), row.getLong(4), row.getInt(5)),
-                row.getLong(6),
-                row.getLong(7),
-                row.getLong(8),
-                row.getLong(9),
-                new LastTransaction(row.getLong(10), row.getLong(11))),
+            new Head.WithProgress(
+                new Head(row.getLong("term"), row.getLong(1), row.getLong("rewound_at")),
+                new Progress(
+                    row.getLong(1),
+                    row.getLong(2),
+                    new Checkpoint(row.getLong(3), row.getLong(4), row.getInt(5)),
+                    row.getLong(6),
+                    row.getLong(7),
+                    row.getLong(8),
+                    row.getLong(9),
+                    new LastTransaction(row.getLong(10), row.getLong(11)))),
         1);
+  }
+
+  boolean rewind(long sequence, long formerRewoundAt, long rewoundAt) {
+    return !jdbc.queryForList(REWIND, rewoundAt, sequence, formerRewoundAt).isEmpty();
   }
 
   StoreSizes sizes() {
@@ -131,21 +154,31 @@ final class LogQueries {
         .findFirst();
   }
 
-  List<Commit> commitsAfter(long sequence, int limit) {
+  void putDocument(String name, String text) {
+    jdbc.update(
+        "INSERT INTO sluice.documents VALUES (?, ?) ON CONFLICT (name) DO UPDATE SET body = excluded.body",
+        name,
+        text.getBytes(UTF_8));
+  }
+
+  List<TermCommit> commitsAfter(long sequence, int limit) {
     return jdbc.query(
-        "SELECT body FROM sluice.commits WHERE sequence > ? ORDER BY sequence LIMIT ?",
-        (row, _) -> CommitCodec.decode(row.getBytes(1)),
+        "SELECT term, body FROM sluice.commits WHERE sequence > ? ORDER BY sequence LIMIT ?",
+        (row, _) -> new TermCommit(row.getLong(1), CommitCodec.decode(row.getBytes(2))),
         sequence,
         limit);
   }
 
-  List<ChunkHeader> headers(Collection<StoreKey> buckets, long upToOp) {
+  List<ChunkHeader> headers(Collection<StoreKey> buckets, long upToOp, Head seen) {
     return jdbc.query(
         HEADERS,
         (row, _) -> ChunkColumns.header(keyWithinHorizon(row, upToOp), row),
         Columns.keys(buckets),
         upToOp,
-        upToOp);
+        upToOp,
+        seen.term(),
+        seen.sequence(),
+        seen.rewoundAt());
   }
 
   List<Chunk> chunks(Collection<ChunkHeader> headers) {
@@ -163,7 +196,8 @@ final class LogQueries {
         Columns.longs(headers, ChunkHeader::compactedAt));
   }
 
-  Map<StoreKey, List<byte[]>> lookups(Collection<StoreKey> keys, long asOfOp, int limit) {
+  Map<StoreKey, List<byte[]>> lookups(
+      Collection<StoreKey> keys, long asOfOp, int limit, Head seen) {
     Map<StoreKey, List<byte[]>> values = new HashMap<>();
     jdbc.query(
         LOOKUPS,
@@ -176,7 +210,10 @@ final class LogQueries {
         asOfOp,
         asOfOp,
         limit,
-        asOfOp);
+        asOfOp,
+        seen.term(),
+        seen.sequence(),
+        seen.rewoundAt());
     return values;
   }
 

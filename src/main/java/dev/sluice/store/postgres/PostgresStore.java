@@ -3,12 +3,11 @@ package dev.sluice.store.postgres;
 import com.zaxxer.hikari.HikariDataSource;
 import dev.sluice.store.Chunk;
 import dev.sluice.store.ChunkHeader;
-import dev.sluice.store.Commit;
+import dev.sluice.store.Head;
 import dev.sluice.store.LeaderReport;
 import dev.sluice.store.LeaderTerm;
 import dev.sluice.store.LeasedStore;
 import dev.sluice.store.LogCleaner;
-import dev.sluice.store.Progress;
 import dev.sluice.store.RequestQueue;
 import dev.sluice.store.StoreKey;
 import dev.sluice.store.StoreSizes;
@@ -79,8 +78,18 @@ public final class PostgresStore extends LeasedStore {
   }
 
   @Override
-  public Progress progress() {
-    return log.progress();
+  protected Head.WithProgress readHead() {
+    return log.head();
+  }
+
+  @Override
+  protected boolean writeRewind(long sequence, long formerRewoundAt, long rewoundAt) {
+    return log.rewind(sequence, formerRewoundAt, rewoundAt);
+  }
+
+  @Override
+  public void putDocument(String name, String text) {
+    log.putDocument(name, text);
   }
 
   @Override
@@ -99,13 +108,13 @@ public final class PostgresStore extends LeasedStore {
   }
 
   @Override
-  public List<Commit> commitsAfter(long sequence, int limit) {
-    return log.commitsAfter(sequence, limit);
+  protected List<TermCommit> readCommits(long afterSequence, int limit) {
+    return log.commitsAfter(afterSequence, limit);
   }
 
   @Override
-  public List<ChunkHeader> headers(Collection<StoreKey> buckets, long upToOp) {
-    return log.headers(buckets, upToOp);
+  protected List<ChunkHeader> readHeaders(Collection<StoreKey> buckets, long upToOp, Head seen) {
+    return log.headers(buckets, upToOp, seen);
   }
 
   @Override
@@ -114,8 +123,9 @@ public final class PostgresStore extends LeasedStore {
   }
 
   @Override
-  public Map<StoreKey, List<byte[]>> lookups(Collection<StoreKey> keys, long asOfOp, int limit) {
-    return log.lookups(keys, asOfOp, limit);
+  protected Map<StoreKey, List<byte[]>> readLookups(
+      Collection<StoreKey> keys, long asOfOp, int limit, Head seen) {
+    return log.lookups(keys, asOfOp, limit, seen);
   }
 
   @Override
@@ -125,8 +135,7 @@ public final class PostgresStore extends LeasedStore {
 
   @Override
   protected Optional<LeaderTerm> beginTerm(long token, Duration duration) {
-    return Optional.of(
-        new PostgresWriter(connections, lease, token, duration, processId, listeners));
+    return Optional.of(new PostgresWriter(connections, lease, token, duration, processId, this));
   }
 
   @Override

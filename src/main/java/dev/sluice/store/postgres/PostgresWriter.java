@@ -4,10 +4,10 @@ import com.zaxxer.hikari.HikariDataSource;
 import dev.sluice.store.Batch;
 import dev.sluice.store.FencedException;
 import dev.sluice.store.LeaderTerm;
+import dev.sluice.store.LeasedStore;
 import dev.sluice.store.LogCleaner;
 import dev.sluice.store.RowState;
 import dev.sluice.store.StoreKey;
-import dev.sluice.store.StoreListener;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
@@ -33,8 +33,8 @@ final class PostgresWriter extends LeaderTerm {
       long token,
       Duration leaseDuration,
       String processId,
-      StoreListener listener) {
-    super(token, listener);
+      LeasedStore store) {
+    super(token, store);
     this.lease = lease;
     this.leaseDuration = leaseDuration;
     this.processId = processId;
@@ -52,8 +52,8 @@ final class PostgresWriter extends LeaderTerm {
   }
 
   @Override
-  protected void write(Batch batch) {
-    new CommitStatement(batch, token(), processId).run(commits);
+  protected void write(Batch batch, long rewoundAt) {
+    new CommitStatement(batch, token(), rewoundAt, processId).run(commits);
   }
 
   @Override
