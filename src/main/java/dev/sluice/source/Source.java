@@ -123,6 +123,9 @@ public interface Source extends AutoCloseable {
       @Nullable String filterSql,
       int maxBytes);
 
+  /** Whether the column holds exact numbers, which {@link #decoder} presents as text. */
+  boolean isNumeric(TableShape.Column column);
+
   /** Presents rows of this shape as SQL values, converting a column only when it is read. */
   Function<SourceRow, Row> decoder(TableShape table, ValueFormat format);
 

@@ -202,6 +202,11 @@ public final class PostgresSource implements Source {
   }
 
   @Override
+  public boolean isNumeric(TableShape.Column column) {
+    return types.isNumeric(column.typeId());
+  }
+
+  @Override
   public Function<SourceRow, Row> decoder(TableShape table, ValueFormat format) {
     return new RowDecoder(types.of(table), format, connections);
   }
