@@ -2,8 +2,10 @@ package dev.sluice.replication;
 
 import dev.sluice.plan.SyncPlan;
 import dev.sluice.plan.TablePattern;
+import dev.sluice.source.CatalogStamp;
 import dev.sluice.source.Source;
 import dev.sluice.source.SourceTable;
+import dev.sluice.source.StampedTables;
 import dev.sluice.source.StreamEvent;
 import dev.sluice.store.LogStore;
 import dev.sluice.store.StoreListener;
@@ -15,6 +17,7 @@ import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,8 +35,8 @@ final class CatalogWatcher implements StoreListener {
   /** Hints cost checkpoints at most about one part in this many of the time. */
   private static final int HINT_REST = 200;
 
-  /** Asks for a survey that sees a transaction. A doubt is settled by finding no change. */
-  private record Question(long transactionId, boolean isDoubt) {}
+  /** Asks for a survey that sees some transactions. A doubt is settled by finding no change. */
+  private record Question(List<Long> transactionIds, boolean isDoubt) {}
 
   private final Source source;
   private final Deployments deployments;
@@ -46,7 +49,8 @@ final class CatalogWatcher implements StoreListener {
 
   private final ConcurrentLinkedQueue<Question> questions = new ConcurrentLinkedQueue<>();
 
-  private volatile Set<TablePattern> runningPatterns = Set.of();
+  private volatile List<Deployment> running = List.of();
+  private volatile CatalogStamp stamp = CatalogStamp.NONE;
   private volatile boolean isUnsure = true;
   private volatile boolean isHandingOver;
   private volatile boolean hasPartitions;
@@ -105,9 +109,23 @@ final class CatalogWatcher implements StoreListener {
     }
   }
 
+  /** The {@link #stamp} is out of date. */
+  void askAgain() {
+    ask(new Question(List.of(), false));
+  }
+
   private void ask(StreamEvent.Begin transaction, boolean isDoubt) {
-    questions.add(new Question(transaction.transactionId(), isDoubt));
+    ask(new Question(List.of(transaction.transactionId()), isDoubt));
+  }
+
+  private void ask(Question question) {
+    questions.add(question);
     bell.ring();
+  }
+
+  /** Of the tables that grant access, as of the last survey that has taken effect. */
+  CatalogStamp stamp() {
+    return stamp;
   }
 
   boolean hasNewerPlanThan(List<Deployment> running) {
@@ -128,8 +146,8 @@ final class CatalogWatcher implements StoreListener {
   }
 
   /** The tables of running plans stay in every survey, or they would be taken for dropped. */
-  void alsoWatch(Set<TablePattern> patterns) {
-    runningPatterns = patterns;
+  void alsoWatch(List<Deployment> running) {
+    this.running = running;
   }
 
   /** Runs until interrupted. The writer calls {@code apply}. */
@@ -159,18 +177,28 @@ final class CatalogWatcher implements StoreListener {
     long start = System.nanoTime();
     List<Question> asked = List.copyOf(questions);
     if (!asked.isEmpty()) {
-      source.awaitVisible(asked.stream().mapToLong(Question::transactionId).toArray());
+      source.awaitVisible(
+          asked.stream()
+              .flatMap(question -> question.transactionIds().stream())
+              .mapToLong(Long::longValue)
+              .toArray());
     }
     SyncPlan plan = version == 0 ? null : deployments.plan(version);
-    Set<TablePattern> planned = new HashSet<>(runningPatterns);
-    if (plan != null) {
-      planned.addAll(plan.tables());
-    }
+    Set<TablePattern> planned = new HashSet<>();
+    Set<TablePattern> granting = new HashSet<>();
+    Stream.concat(running.stream().map(Deployment::plan), Stream.ofNullable(plan))
+        .forEach(each -> {
+          planned.addAll(each.tables());
+          each.lookups().forEach(lookup -> granting.add(lookup.table()));
+        });
     var shaped = new ShapeSurvey(source, shapes.tables.all());
     Set<TablePattern> all = new HashSet<>(planned);
     all.addAll(shaped.patterns());
-    List<SourceTable> described = all.isEmpty() ? List.of() : source.describe(all);
-    Map<ShapeTable, ShapeSchema.Difference> changes = shaped.changesIn(described);
+    StampedTables described =
+        all.isEmpty()
+            ? new StampedTables(List.of(), CatalogStamp.NONE)
+            : source.describe(all, granting);
+    Map<ShapeTable, ShapeSchema.Difference> changes = shaped.changesIn(described.tables());
     surveyNanos = System.nanoTime() - start;
     if (!changes.isEmpty()) {
       Threads.await(inbox.submit(0, () -> changes.forEach(shapes::dropAffected)));
@@ -179,8 +207,12 @@ final class CatalogWatcher implements StoreListener {
       settle(asked);
     } else {
       List<SourceTable> tables =
-          described.stream().filter(table -> isSelected(table, planned)).toList();
-      compare(new Survey(version, deployments.generation(version), plan, tables), asked, apply);
+          described.tables().stream().filter(table -> isSelected(table, planned)).toList();
+      compare(
+          new Survey(version, deployments.generation(version), plan, tables),
+          described.stamp(),
+          asked,
+          apply);
     }
   }
 
@@ -192,21 +224,27 @@ final class CatalogWatcher implements StoreListener {
                 && !(pattern.hasWildcardName() && table.streamedByPartition()));
   }
 
-  private void compare(Survey survey, List<Question> asked, Consumer<Survey> apply) {
+  private void compare(
+      Survey survey, CatalogStamp taken, List<Question> asked, Consumer<Survey> apply) {
     hasPartitions = survey.tables().stream().anyMatch(SourceTable::streamedByPartition);
-    Survey.Digest found = survey.digest();
+    // Even a change that has been undone counts, as the stream may not have reached the undoing.
+    var found = new Survey.Digest(survey.digest().digest() + taken.digest());
     boolean hasChanged = !found.equals(surveyed);
     boolean isAllClear = !hasChanged && asked.stream().allMatch(Question::isDoubt);
     if (hasChanged) {
       isUnsure = true;
       // A fault in the publication looks like a change of tables, and clients could lose all rows.
       source.check();
-    } else if (isAllClear) {
+    } else {
+      stamp = taken;
+    }
+    if (isAllClear) {
       settle(asked);
     }
     if (!isAllClear || survey.version() != surveyedVersion) {
       handOver(() -> {
         apply.accept(survey);
+        stamp = taken;
         if (hasChanged) {
           batch.putDocument(Documents.SURVEYED, found);
         }

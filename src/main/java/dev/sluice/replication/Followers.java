@@ -42,7 +42,17 @@ final class Followers {
     this.catalog = catalog;
   }
 
-  List<BoundTable> of(TableShape shape, StreamEvent.Begin transaction) {
+  /** Whether any of these changes may be to a tracked table. */
+  boolean followAny(List<TransactionPart> parts) {
+    refresh();
+    return parts.stream()
+        .flatMap(part -> part.changes().stream())
+        .anyMatch(event ->
+            !(event instanceof StreamEvent.RowChange change)
+                || tracked.containsKey(change.table().sourceId()));
+  }
+
+  private void refresh() {
     if (revision != registry.revision()) {
       revision = registry.revision();
       tracked =
@@ -50,6 +60,10 @@ final class Followers {
               .collect(Collectors.groupingBy(table -> table.shape.sourceId()));
       bound.clear();
     }
+  }
+
+  List<BoundTable> of(TableShape shape, StreamEvent.Begin transaction) {
+    refresh();
     Bound known = bound.get(shape.sourceId());
     if (known == null || !known.fits(shape)) {
       known = new Bound(shape, bind(shape, transaction));

@@ -29,6 +29,7 @@ final class Journal implements AutoCloseable {
   private final LogWriter store;
   private final BatchBuilder batch;
   private final CheckpointGate gate;
+  private final AccessGuard guard;
   private final Registry registry;
   private final Monitor monitor;
   private final Tuning tuning;
@@ -50,6 +51,7 @@ final class Journal implements AutoCloseable {
       Progress stored,
       BatchBuilder batch,
       CheckpointGate gate,
+      AccessGuard guard,
       Registry registry,
       Monitor monitor,
       Tuning tuning) {
@@ -58,6 +60,7 @@ final class Journal implements AutoCloseable {
     this.store = store;
     this.batch = batch;
     this.gate = gate;
+    this.guard = guard;
     this.registry = registry;
     this.tuning = tuning;
     handedOver = stored;
@@ -168,6 +171,7 @@ final class Journal implements AutoCloseable {
   }
 
   private Batch closeBatch() {
+    guard.awaitVisible();
     handedOver =
         new Progress(
             handedOver.sequence() + 1,

@@ -45,6 +45,8 @@ final class Writer implements AutoCloseable {
   private final Registry registry;
   private final Journal journal;
   private final CatalogWatcher catalog;
+  private final AccessGuard guard;
+  private final Followers followers;
   private final Retractor retractor;
   private final Snapshots snapshots;
   private final Shapes shapes;
@@ -75,7 +77,6 @@ final class Writer implements AutoCloseable {
     batch = new BatchBuilder(stored.lastOp());
     gate = new CheckpointGate(stored);
     registry = new Registry(log, deployments, batch);
-    journal = new Journal(store, stored, batch, gate, registry, monitor, tuning);
     var shapeRegistry = new ShapeRegistry(source, registry, batch, inbox, maxShapes);
     catalog =
         new CatalogWatcher(
@@ -87,7 +88,9 @@ final class Writer implements AutoCloseable {
             batch,
             monitor,
             tuning.catalogInterval());
-    var followers = new Followers(registry, source, monitor, catalog);
+    guard = new AccessGuard(source, registry, catalog);
+    journal = new Journal(store, stored, batch, gate, guard, registry, monitor, tuning);
+    followers = new Followers(registry, source, monitor, catalog);
     retractor = new Retractor(journal, batch, followers, tuning);
     var recorder = new WriteCheckpointRecorder(journal, batch);
     writeCheckpoints =
@@ -136,7 +139,7 @@ final class Writer implements AutoCloseable {
     List<Runnable> subscriptions =
         List.of(log.subscribe(catalog), log.subscribe(writeCheckpoints), log.subscribe(shapes));
     try (ChangeStream stream = journal.resume(source, slot)) {
-      catalog.alsoWatch(registry.patterns());
+      catalog.alsoWatch(registry.running());
       startHelper("stream", new StreamReader(stream, inbox, catalog::mayHaveChanged, tuning));
       startHelper("catalog", () -> catalog.watch(this::reconcile));
       startHelper("write-checkpoints", writeCheckpoints);
@@ -192,6 +195,9 @@ final class Writer implements AutoCloseable {
     journal.throwIfFailed();
     Instant oldest = null;
     if (!parts.isEmpty()) {
+      if (guard.isNeeded() && followers.followAny(parts)) {
+        guard.check(parts);
+      }
       monitor.followed();
       ReplicationMetrics.count(parts);
       oldest =
@@ -239,14 +245,16 @@ final class Writer implements AutoCloseable {
       registry.switchIfReady();
       registryRevision = registry.revision();
       isActiveWhole = registry.isActiveWhole();
-      catalog.alsoWatch(registry.patterns());
+      catalog.alsoWatch(registry.running());
       if (isSurveyed) {
         snapshots.startMissing(Set.of());
       }
       monitor.enter(registry.isFilling() ? State.SNAPSHOTTING : State.STREAMING);
     }
     Deployment active = registry.active();
-    if ((active != null && !isActiveWhole) || catalog.hasOpenQuestions()) {
+    if ((active != null && !isActiveWhole)
+        || catalog.hasOpenQuestions()
+        || !guard.allowsCheckpoint()) {
       monitor.checkpointsHeld(UNTIL_READ);
     } else {
       // Shapes need checkpoints even while there is no sync config.
@@ -259,6 +267,7 @@ final class Writer implements AutoCloseable {
   private void reconcile(Survey survey) {
     Set<TrackedTable> untouched =
         new Reconciler(registry, survey, tuning.smallTableBytes(), LOG::info).reconcile();
+    StaleGrants.withhold(registry, followers, survey);
     isSurveyed = true;
     snapshots.startMissing(untouched);
     finishRetractions();
@@ -279,6 +288,7 @@ final class Writer implements AutoCloseable {
     helpers.forEach(Thread::interrupt);
     snapshots.close();
     shapes.close();
+    guard.close();
     journal.close();
   }
 }

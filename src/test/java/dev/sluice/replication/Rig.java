@@ -259,7 +259,10 @@ final class Rig implements AutoCloseable {
   List<List<String>> history(String user) {
     catchUp();
     List<List<String>> states = new ArrayList<>();
-    for (Checkpoint checkpoint : checkpoints) {
+    // The listener hears of a commit only after the store shows it.
+    List<Checkpoint> published = new ArrayList<>(checkpoints);
+    published.add(checkpoint());
+    for (Checkpoint checkpoint : published) {
       List<String> rows = view.rows(user, checkpoint);
       if (states.isEmpty() || !states.getLast().equals(rows)) {
         states.add(rows);
