@@ -54,6 +54,7 @@ final class Writer implements AutoCloseable {
   private final ManagedWriteCheckpoints writeCheckpoints;
   private final Janitor janitor;
   private final List<Thread> helpers = new ArrayList<>();
+  private final boolean isRewound;
   private int registryRevision = -1;
   private boolean isActiveWhole;
   private boolean isSurveyed;
@@ -74,7 +75,8 @@ final class Writer implements AutoCloseable {
     this.monitor = monitor;
     this.tuning = tuning;
     Progress stored = log.progress();
-    batch = new BatchBuilder(stored.lastOp());
+    batch = new BatchBuilder(Math.max(stored.lastOp(), log.rewoundAt()));
+    isRewound = stored.lastOp() < batch.lastOp();
     gate = new CheckpointGate(stored);
     registry = new Registry(log, deployments, batch);
     var shapeRegistry = new ShapeRegistry(source, registry, batch, inbox, maxShapes);
@@ -131,7 +133,9 @@ final class Writer implements AutoCloseable {
     startHelper("watchdog", new Watchdog(source, slot, inbox, journal, monitor, tuning));
     source.check();
     shapes.restore(log);
-    if (isStuck && catalog.hasNewerPlanThan(registry.running())) {
+    if (isRewound) {
+      giveUpSlot("The storage database has gone back to an earlier state.");
+    } else if (isStuck && catalog.hasNewerPlanThan(registry.running())) {
       giveUpSlot("A new sync config is waiting behind a change that keeps failing.");
     }
     ensureSlot(slot);
