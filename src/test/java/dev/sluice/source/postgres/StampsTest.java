@@ -25,7 +25,7 @@ class StampsTest {
       CREATE PUBLICATION powersync FOR TABLE teams, everyone, bystander, TABLES IN SCHEMA auth
       """;
 
-  /** Whether a stamp outlasts it, then the statement. */
+  /** Whether a stamp outlasts it, then the statement. A wildcard's new match takes nothing away. */
   private static final String CHANGES =
       """
       true  | INSERT INTO auth.members VALUES (1); ANALYZE auth.members
@@ -34,7 +34,7 @@ class StampsTest {
       false | ALTER TABLE auth.members RENAME id TO n; ALTER TABLE auth.members RENAME n TO id
       false | ALTER TABLE auth.members ALTER id TYPE int USING id + 1
       false | ALTER TABLE auth.members SET SCHEMA attic
-      false | ALTER TABLE attic.members SET SCHEMA auth
+      true  | ALTER TABLE attic.members SET SCHEMA auth
       false | ALTER TYPE rank RENAME VALUE 'admin' TO 'former'
       false | ALTER TYPE badge RENAME ATTRIBUTE ranks TO former
       false | ALTER TABLE auth.members DROP badge
