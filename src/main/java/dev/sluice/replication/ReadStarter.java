@@ -38,7 +38,8 @@ final class ReadStarter {
     recent.add(transaction.transactionId());
   }
 
-  private synchronized long[] streamedIds() {
+  /** The ids of the transactions that the writer has applied lately. */
+  synchronized long[] streamedIds() {
     return recent.ids();
   }
 

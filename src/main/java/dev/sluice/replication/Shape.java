@@ -60,6 +60,6 @@ final class Shape {
 
   StoredShape stored() {
     return new StoredShape(
-        handle, definition, id, table.table.id, fillId, List.copyOf(pageEnds), null);
+        handle, definition, id, table.table.id, fillId, List.copyOf(pageEnds), null, true);
   }
 }

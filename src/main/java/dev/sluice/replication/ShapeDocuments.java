@@ -63,7 +63,7 @@ final class ShapeDocuments {
     String name = definition.name();
     String handle = StoredShape.newHandle(name, id);
     var refusal = new StoredShape.Refusal(cause.parameter(), String.valueOf(cause.getMessage()));
-    save(new StoredShape(handle, definition, 0, 0, 0, List.of(), refusal));
+    save(new StoredShape(handle, definition, 0, 0, 0, List.of(), refusal, true));
     refusedHandles.put(name, handle);
     inbox.postAfter(
         REFUSAL_KEPT,

@@ -3,6 +3,7 @@ package dev.sluice.replication;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import dev.sluice.source.ChunkEnd;
 import dev.sluice.source.QueryState;
 import dev.sluice.source.ReadFilter;
 import dev.sluice.source.Source;
@@ -51,6 +52,7 @@ final class ShapeFill implements TableReader.Purpose<ShapeFill.SelectedRow> {
   final ReadFilter filter;
 
   private final Context context;
+  private final ReadStarter starter;
 
   /** The reader's own, with these shapes only. */
   private final ShapeTable readerTable;
@@ -66,7 +68,8 @@ final class ShapeFill implements TableReader.Purpose<ShapeFill.SelectedRow> {
   private volatile @Nullable QueryState seen;
 
   /** For the writer, as soon as it has made the shapes. */
-  ShapeFill(List<Shape> shapes, Context context) {
+  ShapeFill(List<Shape> shapes, Context context, ReadStarter starter) {
+    this.starter = starter;
     this.shapes = shapes;
     this.context = context;
     table = shapes.getFirst().table;
@@ -101,9 +104,16 @@ final class ShapeFill implements TableReader.Purpose<ShapeFill.SelectedRow> {
     return scanned == null || scanned.sees(transaction.transactionId());
   }
 
-  /** Every transaction that this state sees will be in the snapshot. */
-  void covers(QueryState state) {
-    seen = state;
+  /** The read's last mark follows, so the snapshot will have every transaction seen by now. */
+  @Override
+  public void count(long rows, @Nullable ChunkEnd end) {
+    if (isLast(end)) {
+      seen = context.source().state();
+    }
+  }
+
+  private static boolean isLast(@Nullable ChunkEnd end) {
+    return end != null && end.next() == null;
   }
 
   void touch(RowRecord record) {
@@ -145,11 +155,13 @@ final class ShapeFill implements TableReader.Purpose<ShapeFill.SelectedRow> {
         place(record, row);
       }
     }
-    if (piece.end() != null && piece.end().next() == null) {
+    if (isLast(piece.end())) {
+      // Clients confirm writes by this. One that deleted a row before it was read has no message.
+      QueryState included = requireNonNull(seen).including(starter.streamedIds());
       for (Shape shape : shapes) {
         if (wanted.contains(shape)) {
           lose(shape);
-          context.placer().finish(shape, requireNonNull(seen));
+          context.placer().finish(shape, included);
         }
       }
     }

@@ -98,7 +98,7 @@ final class ShapeMaker implements AutoCloseable {
               () -> {
                 made.addAll(context.registry().create(schema, group));
                 if (!made.isEmpty()) {
-                  started.set(new ShapeFill(List.copyOf(made), context));
+                  started.set(new ShapeFill(List.copyOf(made), context, starter));
                 }
               }));
       Optional.ofNullable(started.get()).ifPresent(this::read);
@@ -139,13 +139,10 @@ final class ShapeMaker implements AutoCloseable {
 
     if (fill.table.table.isKeyless()) {
       try (TableScan scan = starter.openScan(fill.table.shape, fill.filter, fill::scanOpened)) {
-        // Not sooner: a change that the scan saw gets no message of its own.
-        fill.covers(source.state());
         reader.readWhole(scan);
       }
     } else {
       starter.awaitStreamed();
-      fill.covers(source.state());
       reader.readChunks(fill.table.shape, fill.filter, TrackedTable.START);
     }
   }

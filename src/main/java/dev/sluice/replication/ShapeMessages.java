@@ -25,8 +25,12 @@ public final class ShapeMessages {
   private static final byte[] VALUE = ascii(",\"value\":");
   private static final byte[] OLD_VALUE = ascii(",\"old_value\":");
   private static final byte[] NO_KEY = ascii("/_");
+  private static final String LSN = ",\"lsn\":";
   private static final String OPERATION = ",\"op_position\":";
+  private static final String TRANSACTIONS = ",\"txids\":";
+  private static final byte[] LSN_BYTES = ascii(LSN);
   private static final byte[] OPERATION_BYTES = ascii(OPERATION);
+  private static final byte[] TRANSACTIONS_BYTES = ascii(TRANSACTIONS);
   private static final int KEPT_BUFFER_BYTES = 64 << 10;
 
   /** The columns of a message's key. */
@@ -72,30 +76,44 @@ public final class ShapeMessages {
   /** The headers that place a change in the stream. */
   static byte[] stamp(StreamEvent.Begin transaction, long operation) {
     return ascii(
-        ",\"lsn\":\""
+        LSN
+            + '"'
             + transaction.commitPosition()
             + '"'
             + OPERATION
             + operation
-            + ",\"txids\":["
+            + TRANSACTIONS
+            + '['
             + transaction.transactionId()
             + "]");
   }
 
   /** The {@code op_position} of the streamed change whose message ends here. */
   public static long operationOf(byte[] buffer, int end) {
-    // Only numbers and a key follow it, and quotes in a key are escaped.
-    int at = end;
-    while (buffer[at - 1] != ':'
-        || !Arrays.equals(
-            buffer, at - OPERATION_BYTES.length, at, OPERATION_BYTES, 0, OPERATION_BYTES.length)) {
-      at--;
-    }
+    int at = find(OPERATION_BYTES, buffer, end) + OPERATION_BYTES.length;
     long operation = 0;
     for (; buffer[at] != ','; at++) {
       operation = 10 * operation + buffer[at] - '0';
     }
     return operation;
+  }
+
+  /** Copies the message of a streamed change without its {@code lsn} and {@code op_position}. */
+  public static void copyWithoutPosition(byte[] buffer, int start, int end, JsonWriter into) {
+    int rest = find(TRANSACTIONS_BYTES, buffer, end);
+    into.raw(buffer, start, find(LSN_BYTES, buffer, rest) - start).raw(buffer, rest, end - rest);
+  }
+
+  /**
+   * Where a header of the stamp starts. Only numbers and a key follow, whose quotes are escaped.
+   */
+  private static int find(byte[] header, byte[] buffer, int end) {
+    int at = end;
+    while (buffer[at - 1] != ':'
+        || !Arrays.equals(buffer, at - header.length, at, header, 0, header.length)) {
+      at--;
+    }
+    return at - header.length;
   }
 
   /** Those headers and one more, whose value is the other row's key. */

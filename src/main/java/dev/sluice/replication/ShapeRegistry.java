@@ -9,6 +9,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.SequencedMap;
 import java.util.Set;
 import org.slf4j.Logger;
@@ -37,8 +38,12 @@ final class ShapeRegistry {
     this.maxShapes = maxShapes;
   }
 
-  /** Takes up the stored shapes that are ready. A half-written snapshot is thrown away. */
-  void restore(LogStore log) {
+  /**
+   * Takes up the stored shapes that are ready, and returns those that have yet to be audited. A
+   * half-written snapshot is thrown away.
+   */
+  List<StoredShape> restore(LogStore log) {
+    List<StoredShape> unaudited = new ArrayList<>();
     Map<Integer, ShapeTable> byId = new HashMap<>();
     ShapeDocuments.schemas(log)
         .forEach((id, schema) -> byId.put(id, new ShapeTable(id, schema, source)));
@@ -51,10 +56,13 @@ final class ShapeRegistry {
         if (table != null) {
           discard(stored.id(), table, Set.of(stored.id(), stored.fill()));
         }
+      } else if (!stored.audited()) {
+        unaudited.add(stored);
       }
     }
     byId.values().stream().filter(ShapeTable::isEmpty).forEach(this::dropTable);
     evict();
+    return unaudited;
   }
 
   private boolean tryRestore(StoredShape stored, ShapeTable table) {
@@ -105,7 +113,8 @@ final class ShapeRegistry {
                     table.table.id,
                     fillId,
                     List.of(),
-                    null),
+                    null,
+                    true),
                 table));
       } catch (ShapeException e) {
         refuse(definition, e);
@@ -173,11 +182,17 @@ final class ShapeRegistry {
         .forEach(this::drop);
   }
 
+  private Optional<Shape> find(String handle) {
+    return Optional.ofNullable(shapes.get(StoredShape.nameIn(handle)))
+        .filter(shape -> shape.handle.equals(handle));
+  }
+
+  void markAudited(String handle) {
+    find(handle).map(Shape::stored).ifPresent(documents::save);
+  }
+
   void drop(String handle) {
-    Shape shape = shapes.get(StoredShape.nameIn(handle));
-    if (shape != null && shape.handle.equals(handle)) {
-      drop(shape);
-    }
+    find(handle).ifPresent(this::drop);
   }
 
   void drop(Shape shape) {

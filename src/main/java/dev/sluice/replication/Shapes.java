@@ -22,6 +22,7 @@ final class Shapes implements StoreListener, AutoCloseable {
   private final Inbox inbox;
 
   private final ShapeMaker maker;
+  private final ShapeAudit audit;
   private final boolean isOn;
   private final Doorbell bell;
 
@@ -39,6 +40,7 @@ final class Shapes implements StoreListener, AutoCloseable {
 
     this.isOn = isOn;
     maker = new ShapeMaker(context, inbox, starter);
+    audit = new ShapeAudit(registry, inbox);
     bell = new Doorbell(inbox);
   }
 
@@ -85,7 +87,7 @@ final class Shapes implements StoreListener, AutoCloseable {
    * For the writer, before it streams: takes up the stored shapes whose tables are as they were.
    */
   void restore(LogStore log) {
-    registry.restore(log);
+    audit.start(log, registry.restore(log));
     new ShapeSurvey(source, registry.tables.all()).changes().forEach(registry::dropAffected);
   }
 
@@ -103,5 +105,6 @@ final class Shapes implements StoreListener, AutoCloseable {
   @Override
   public void close() {
     maker.close();
+    audit.close();
   }
 }

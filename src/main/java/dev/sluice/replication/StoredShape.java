@@ -3,6 +3,8 @@ package dev.sluice.replication;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.annotation.JsonIgnore;
+import com.fasterxml.jackson.annotation.JsonSetter;
+import com.fasterxml.jackson.annotation.Nulls;
 import dev.sluice.store.LogStore;
 import dev.sluice.store.StoreKey;
 import java.util.Collections;
@@ -18,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  * @param table the id of its table's {@link ShapeSchema}
  * @param fill the id of the read that filled it
  * @param pageEnds the op id that ends each page of its snapshot; empty until it is ready
+ * @param audited false if it was stored by a release that needs a {@link ShapeAudit}
  */
 public record StoredShape(
     String handle,
@@ -26,7 +29,8 @@ public record StoredShape(
     int table,
     int fill,
     List<Long> pageEnds,
-    @Nullable Refusal refusal) {
+    @Nullable Refusal refusal,
+    @JsonSetter(nulls = Nulls.AS_EMPTY) boolean audited) {
   /** A page ends once its messages have this size. */
   public static final int PAGE_BYTES = 2 << 20;
 

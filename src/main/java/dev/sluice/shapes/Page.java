@@ -2,6 +2,7 @@ package dev.sluice.shapes;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.sluice.replication.ShapeMessages;
 import dev.sluice.replication.StoredShape;
 import dev.sluice.sql.JsonWriter;
 import dev.sluice.store.Checkpoint;
@@ -20,6 +21,10 @@ import java.util.function.Predicate;
  *
  * <p>A page of the snapshot ends where the leader ended it. Any other ends at the checkpoint, or
  * once it has {@link StoredShape#PAGE_BYTES}. So a closed page is the same in every process.
+ *
+ * <p>Changes that were streamed during the snapshot lie among its rows. They are sent as part of
+ * it, with no position and no {@code last}: clients regroup messages by {@code lsn}, and take
+ * whatever follows a completed one without a higher one for a replay.
  */
 final class Page implements AutoCloseable {
   /** A response up to this size needs no part of the shared memory. */
@@ -32,6 +37,7 @@ final class Page implements AutoCloseable {
   private final LogReader log;
   private final Bookmarks bookmarks;
   private final boolean asEvents;
+  private final long snapshotEnd;
   private final MemoryBudget.Share memory;
   private JsonWriter body = new JsonWriter(256);
   private Offset end;
@@ -42,7 +48,9 @@ final class Page implements AutoCloseable {
   /** The transaction of the last message, which is still open for a header; 0 if it has none. */
   private long openPosition;
 
-  private Page(LogReader log, Bookmarks bookmarks, Offset from, boolean asEvents) {
+  private Page(
+      LogReader log, Bookmarks bookmarks, StoredShape shape, Offset from, boolean asEvents) {
+    snapshotEnd = shape.snapshotEnd();
     this.bookmarks = bookmarks;
     this.log = log;
     this.asEvents = asEvents;
@@ -59,7 +67,7 @@ final class Page implements AutoCloseable {
       Checkpoint checkpoint,
       boolean asEvents)
       throws InterruptedException {
-    var page = new Page(log, bookmarks, from, asEvents);
+    var page = new Page(log, bookmarks, shape, from, asEvents);
     try {
       page.fill(shape, from, checkpoint);
       return page;
@@ -115,11 +123,10 @@ final class Page implements AutoCloseable {
       throws InterruptedException {
     long afterOp = number == 0 ? 0 : shape.pageEnds().get(number - 1);
     long endOp = shape.pageEnds().get(number);
-    List<ChunkHeader> headers = log.headers(shape.logKey(), afterOp, checkpoint);
-    // The chunk after the page tells whether the page ends a transaction.
-    long needed = 1 + headers.stream().takeWhile(header -> header.firstOp() <= endOp).count();
     add(
-        headers.stream().limit(needed).toList(),
+        log.headers(shape.logKey(), afterOp, checkpoint).stream()
+            .takeWhile(header -> header.firstOp() <= endOp)
+            .toList(),
         operation -> operation.op() <= afterOp,
         operation -> operation.op() > endOp);
     end = new Offset.SnapshotPage(number);
@@ -167,12 +174,7 @@ final class Page implements AutoCloseable {
               return false;
             }
           }
-          open();
-          body.raw(operation.buffer(), operation.dataOffset(), operation.dataLength());
-          hasData = true;
-          openPosition = operation.subkey();
-          lastOp = operation.op();
-          end = openPosition == 0 ? end : Bookmarks.offsetOf(operation);
+          append(operation);
         }
       }
     }
@@ -180,6 +182,24 @@ final class Page implements AutoCloseable {
       closeMessage(openPosition != 0);
     }
     return true;
+  }
+
+  private void append(ChunkReader message) {
+    open();
+    int start = message.dataOffset();
+    boolean isInSnapshot = message.op() <= snapshotEnd;
+    if (isInSnapshot && message.subkey() != 0) {
+      ShapeMessages.copyWithoutPosition(
+          message.buffer(), start, start + message.dataLength(), body);
+    } else {
+      body.raw(message.buffer(), start, message.dataLength());
+    }
+    hasData = true;
+    lastOp = message.op();
+    if (!isInSnapshot) {
+      openPosition = message.subkey();
+      end = Bookmarks.offsetOf(message);
+    }
   }
 
   private void reserve(long more) throws InterruptedException {

@@ -27,7 +27,7 @@ class ShapeListTest {
           new ShapeDefinition(
               new TableName("public", "todos"), "(id = " + id + ")", List.of(), false, false);
       var shape =
-          new StoredShape(definition.name() + "-1", definition, id, 1, 1, List.of(1L), null);
+          new StoredShape(definition.name() + "-1", definition, id, 1, 1, List.of(1L), null, true);
       documents.put("shape/" + definition.name(), JsonMapper.shared().writeValueAsString(shape));
     }
   }
