@@ -1,37 +1,18 @@
 // Electric's client against a running service. The test that starts this one restarts the service on cue.
 import assert from 'node:assert/strict';
-import { after, before, test } from 'node:test';
-import { setTimeout as sleep } from 'node:timers/promises';
+import { before, test } from 'node:test';
 import { Shape, ShapeStream } from '@electric-sql/client';
-import pg from 'pg';
+import { eventually } from './eventually.js';
+import { shapeOptions, source } from './shape-harness.js';
 
-const { CHECK_SERVICE_URL, CHECK_SOURCE_URI, CHECK_SHAPE_SECRET } = process.env;
-const source = new pg.Client(CHECK_SOURCE_URI);
-const aborter = new AbortController();
 const followers = [];
 
-function follow(params, options = {}) {
-  const stream = new ShapeStream({
-    url: `${CHECK_SERVICE_URL}/v1/shape`,
-    params: { table: 'todos', secret: CHECK_SHAPE_SECRET, ...params },
-    signal: aborter.signal,
-    backoffOptions: { initialDelay: 100, maxDelay: 500, multiplier: 1.3, maxRetries: Infinity },
-    ...options
-  });
+function follow(params, options) {
+  const stream = new ShapeStream(shapeOptions({ table: 'todos', ...params }, options));
   return { stream, shape: new Shape(stream) };
 }
 
 const rowsOf = (shape) => [...shape.currentRows].sort((a, b) => a.id - b.id);
-
-async function eventually(check) {
-  for (const deadline = Date.now() + 120_000; ; await sleep(25)) {
-    try {
-      return await check();
-    } catch (error) {
-      if (Date.now() > deadline) throw error;
-    }
-  }
-}
 
 /** Each follower comes to hold what Postgres selects. */
 const allAgree = () =>
@@ -41,15 +22,9 @@ const allAgree = () =>
   });
 
 before(async () => {
-  await source.connect();
   await source.query(`
     CREATE TABLE todos (id int PRIMARY KEY, list int, title text NOT NULL, tags text[], meta jsonb);
     INSERT INTO todos VALUES (1, 1, 'tea', '{a,"b c"}', '{"n":1}'), (2, 1, 'bread', NULL, NULL), (3, 2, 'tulips', '{}', '[]')`);
-});
-
-after(async () => {
-  aborter.abort();
-  await source.end();
 });
 
 test('takes a snapshot, by long polling and by events', async () => {

@@ -33,8 +33,6 @@ class ClientCheckIT {
       node.environment()
           .putAll(
               Map.of(
-                  "CHECK_WAIT_MS",
-                  "120000",
                   "CHECK_SERVICE_URL",
                   sluice.url(),
                   "CHECK_SOURCE_URI",
@@ -48,13 +46,17 @@ class ClientCheckIT {
                   "CHECK_JWT_AUDIENCE",
                   SluiceProcess.AUDIENCE));
       try (var check = new Program(node, folder.resolve("report.tap"))) {
-        int exitCode = check.awaitExit();
-        assertThat(check.output().lines())
-            .withFailMessage(() -> check.output() + "\nThe service's log:\n" + sluice.log())
-            .contains("# pass " + scenarios, "# skipped 0", "# fail 0", "# cancelled 0");
-        assertThat(exitCode).isZero();
+        assertPasses(check, scenarios, sluice);
       }
     }
+  }
+
+  static void assertPasses(Program check, int scenarios, SluiceProcess sluice) {
+    int exitCode = check.awaitExit();
+    assertThat(check.output().lines())
+        .withFailMessage(() -> check.output() + "\nThe service's log:\n" + sluice.log())
+        .contains("# pass " + scenarios, "# skipped 0", "# fail 0", "# cancelled 0");
+    assertThat(exitCode).isZero();
   }
 
   /** The SDK needs a newer Node.js than many systems have. */
@@ -66,13 +68,14 @@ class ClientCheckIT {
   /** Runs one of the check's test files. */
   static ProcessBuilder node(String file) {
     assertThat(CHECK.resolve("node_modules")).as("the packages that bin/test installs").exists();
-    Path ownNode = CHECK.resolve("node_modules/.bin/node");
-    return new ProcessBuilder(
-            Files.exists(ownNode) ? ownNode.toString() : "node",
+    var builder =
+        new ProcessBuilder(
+            node(),
             "--disable-warning=ExperimentalWarning",
             "--test-reporter=tap",
             "--test-force-exit",
-            file)
-        .directory(CHECK.toFile());
+            file);
+    builder.environment().put("CHECK_WAIT_MS", "120000");
+    return builder.directory(CHECK.toFile());
   }
 }
