@@ -12,6 +12,7 @@ import java.io.OutputStream;
 import java.time.Duration;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /** Sends what a request asks of a shape that exists: a page, a stream of events or a subset. */
@@ -27,6 +28,9 @@ final class Answers {
 
   /** Replication reads tables through the same connections, so subsets get only half of them. */
   private final Semaphore subsetTurns;
+
+  /** Queries see every commit up to this position. */
+  private final AtomicLong visibleUpTo = new AtomicLong();
 
   Answers(Source source, LogReader log, Directory directory) {
     this.source = source;
@@ -94,6 +98,7 @@ final class Answers {
         throw new ShapeException(null, "Too many subsets are being read.");
       }
       try {
+        awaitVisible(offset);
         answer.run(
             source, directory.schemaOf(shape), shape.definition(), query.queryable(), subset);
       } finally {
@@ -105,6 +110,19 @@ final class Answers {
           .header("snapshot", true)
           .cache(Reply.NO_CACHE);
       answer.writeTo(reply.body("application/json"));
+    }
+  }
+
+  /**
+   * A commit that waits for a synchronous standby is streamed before queries see it. The client
+   * would get the row as it was, and be past the change for good. A mark outlasts that wait.
+   */
+  private void awaitVisible(Offset offset) {
+    long streamed =
+        offset instanceof Offset.Change change ? change.position() : log.checkpoint().position();
+    if (streamed > visibleUpTo.get()) {
+      source.mark();
+      visibleUpTo.accumulateAndGet(streamed, Math::max);
     }
   }
 

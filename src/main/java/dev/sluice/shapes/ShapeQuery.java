@@ -39,7 +39,7 @@ record ShapeQuery(
     return new TableName(parts.size() == 1 ? defaultSchema : parts.getFirst(), parts.getLast());
   }
 
-  /** The columns that may be selected, and that subsets may name. Empty for all. */
+  /** The columns that may be selected, and that subsets may name. Empty if not given. */
   List<String> queryable() {
     return names("queryable_columns", queryableColumns);
   }

@@ -18,6 +18,7 @@ import dev.sluice.source.SourceRow;
 import dev.sluice.sql.JsonWriter;
 import dev.sluice.sql.Row;
 import dev.sluice.sql.postgres.Identifiers;
+import dev.sluice.sql.postgres.Leakproof;
 import dev.sluice.sql.postgres.TypedColumn;
 import dev.sluice.sql.postgres.WhereClause;
 import dev.sluice.sync.MemoryBudget;
@@ -50,21 +51,33 @@ final class SubsetQuery implements AutoCloseable {
     this.memory = memory;
   }
 
-  /** {@code queryable} are the columns that the subset may name, or none for all. */
+  /**
+   * {@code queryable} are the columns that the subset may name. Without any, it may name those of
+   * the shape: a filter on another would let a client work out its values.
+   */
   void run(
       Source source,
       ShapeSchema schema,
       ShapeDefinition shape,
       List<String> queryable,
       Subset subset) {
+    List<String> allowed = queryable.isEmpty() ? shape.columns() : queryable;
     List<TypedColumn> visible =
         schema.columns().stream()
-            .filter(column -> queryable.isEmpty() || queryable.contains(column.name()))
+            .filter(column -> allowed.isEmpty() || allowed.contains(column.name()))
             .toList();
     WhereClause filter =
         ShapeException.blaming(
             "subset.where",
-            () -> WhereClause.compileSubset(subset.where(), subset.params(), visible));
+            () -> WhereClause.compileSubset(subset.where(), subset.params(), schema.columns()));
+    for (String column : filter.columns()) {
+      if (!allowed.isEmpty() && !allowed.contains(column)) {
+        throw Subset.fault(
+            "where",
+            "Column %s is not in queryable_columns, which by default are the shape's columns."
+                .formatted(column));
+      }
+    }
     String written = subset.orderBy();
     String orderBy =
         written == null
@@ -84,7 +97,7 @@ final class SubsetQuery implements AutoCloseable {
           source.select(
               schema.table(),
               ReadFilter.forShapes(
-                  shape.where() + " AND " + filter.sql(),
+                  Leakproof.within(shape.where(), filter.sql()),
                   shape.columns().isEmpty() ? null : Set.copyOf(shape.columns())),
               new RowOrder(orderBy, subset.limit(), requireNonNullElse(subset.offset(), 0L)),
               row ->

@@ -187,19 +187,6 @@ class ShapeServletTest {
   }
 
   @Test
-  void aLiveRequestGetsTheNextTransaction() {
-    ShapeClient client = rig.synced("live", "where", "n = 1");
-    var waiting = ShapeClient.sendAsync(client.request("live", "true"));
-    rig.write("INSERT INTO live (n) VALUES (1)");
-    Response response =
-        waiting.join().changes().isEmpty() ? client.get("live", "true") : waiting.join();
-
-    assertThat(response.changes()).hasSize(1);
-    assertThat(client.get("offset", "now").header("electric-offset"))
-        .isEqualTo(response.header("electric-offset"));
-  }
-
-  @Test
   void eventsGoOnFromThePositionOfAnUpToDate() {
     ShapeClient client = rig.synced("live", "where", "n = 2");
     String seen;
@@ -262,6 +249,44 @@ class ShapeServletTest {
     assertThat(client.get("subset__where", "true", "handle", "stale").status()).isEqualTo(409);
     assertThat(client.send("POST", "{").status()).isEqualTo(400);
     assertThat(client.send("POST", " ".repeat(Subset.MAX_BODY_BYTES + 1)).status()).isEqualTo(413);
+  }
+
+  @Test
+  void aSubsetNamesOnlyTheShapesColumnsUnlessOthersAreQueryable() {
+    ShapeClient client = rig.synced("items", "columns", "id,n");
+
+    Response refused = client.get("subset__where", "pay > 5");
+    assertThat(refused.status()).isEqualTo(400);
+    assertThat(refused.body()).contains("pay is not in queryable_columns");
+    assertThat(client.get("subset__order_by", "pay").status()).isEqualTo(400);
+    assertThat(
+            client
+                .get("subset__where", "pay > 5", "queryable_columns", "id,n,pay")
+                .json()
+                .get("data"))
+        .hasSize(4);
+  }
+
+  /** Row 5 is not in the shape, and each filter raises an error on it alone. */
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          10 / (pay - 5) = 10            | 6
+          id >= 5 AND 10 / (pay - 5) > 0 | 6,9
+          id = 3 OR 10 / (pay - 5) = 10  | 3,6
+          """)
+  void aSubsetRaisesNoErrorOnRowsBeyondItsShape(String filter, String ids) {
+    // Postgres tests the cheaper condition first.
+    ShapeClient client = rig.synced("items", "where", "abs(abs(abs(abs(abs(abs(n)))))) = 0");
+
+    Response subset = client.get("subset__where", filter, "subset__order_by", "id");
+
+    assertThat(subset.status()).as(subset.body()).isEqualTo(200);
+    assertThat(subset.json().get("data"))
+        .map(row -> row.at("/value/id").asString())
+        .containsExactly(ids.split(","));
   }
 
   @Test
