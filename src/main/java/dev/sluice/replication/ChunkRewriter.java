@@ -4,12 +4,12 @@ import dev.sluice.store.Chunk;
 import dev.sluice.store.ChunkBuilder;
 import dev.sluice.store.ChunkHeader;
 import dev.sluice.store.ChunkReader;
+import dev.sluice.store.ChunkRun;
 import dev.sluice.store.LogCleaner.Replacement;
 import dev.sluice.store.OpKind;
 import dev.sluice.store.StoreKey;
+import dev.sluice.store.SupersededOperations;
 import java.util.ArrayList;
-import java.util.BitSet;
-import java.util.Collections;
 import java.util.List;
 import java.util.function.Consumer;
 
@@ -57,27 +57,27 @@ final class ChunkRewriter {
 
   /** Compacts a bucket's whole log up to the horizon. */
   static List<Weighed> compact(
-      ChunkRun log, Consumer<Replacement> replace, long horizon, int maxKeys) {
-    return new ChunkRewriter(log, replace, horizon).rewrite(SupersededOperations.in(log, maxKeys));
+      ChunkRun log, Consumer<Replacement> replace, long horizon, int maxRows) {
+    return new ChunkRewriter(log, replace, horizon).rewrite(SupersededOperations.in(log, maxRows));
   }
 
   /** Only merges, which needs no look at the rest of the log. */
   static void merge(ChunkRun run, Consumer<Replacement> replace) {
-    new ChunkRewriter(run, replace, 0)
-        .rewrite(Collections.nCopies(run.headers().size(), new BitSet()));
+    new ChunkRewriter(run, replace, 0).rewrite(SupersededOperations.NONE);
   }
 
-  private List<Weighed> rewrite(List<BitSet> superseded) {
-    for (int chunk = 0; chunk < superseded.size(); chunk++) {
-      ChunkReader operation = run.read(chunk);
-      for (int i = 0; operation.next(); i++) {
-        add(operation, superseded.get(chunk).get(i));
+  private List<Weighed> rewrite(SupersededOperations superseded) {
+    for (int chunk = 0; chunk < run.headers().size(); chunk++) {
+      for (ChunkReader operation = run.read(chunk); operation.next(); ) {
+        add(operation, superseded.includes(operation));
       }
       replaced.add(run.headers().get(chunk));
       if (compactedAt == 0 && replaced.getLast().supersedes()) {
         builder.markSuperseding();
       }
-      boolean isLast = chunk == superseded.size() - 1;
+      // What it superseded has gone by the time it is stored, which its header must say.
+      isChanged |= compactedAt != 0 && replaced.getLast().supersedes();
+      boolean isLast = chunk == run.headers().size() - 1;
       if (isLast || builder.bytes() >= MERGED_BYTES || replaced.size() >= MAX_REPLACED) {
         // The last chunk's header records how far the log has been compacted.
         isChanged |= isLast && compactedAt != 0;
@@ -108,7 +108,9 @@ final class ChunkRewriter {
     builder.copy(operation);
     int bytes =
         ROW_FRAME_BYTES + operation.typeLength() + operation.idLength() + operation.dataLength();
-    liveBytes += isRow ? bytes : 0;
+    // Appending a row again can leave a MOVE of a later query's version, which must not be a reason
+    // to do it again.
+    liveBytes += isRow ? Math.max(bytes, Reviver.TOLERATED * MOVE_BYTES) : 0;
     deadBytes += isRow ? 0 : bytes;
   }
 

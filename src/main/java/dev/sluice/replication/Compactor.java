@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.groupingBy;
 import dev.sluice.replication.ChunkRewriter.Weighed;
 import dev.sluice.store.ChunkGoneException;
 import dev.sluice.store.ChunkHeader;
+import dev.sluice.store.ChunkRun;
 import dev.sluice.store.DamagedChunkException;
 import dev.sluice.store.LogCleaner;
 import dev.sluice.store.LogCleaner.Replacement;
@@ -25,6 +26,13 @@ import java.util.stream.Gatherers;
  * so a rewritten log is right for every checkpoint that can still be read.
  */
 final class Compactor {
+  /** When a log is compacted whole. */
+  enum Due {
+    IF_GROWN,
+    IF_ANY_ROW_IS_SUPERSEDED,
+    ALWAYS
+  }
+
   /** A log is read whole once it has grown by one part in this many, which bounds the work. */
   private static final int GROWTH = 8;
 
@@ -37,7 +45,7 @@ final class Compactor {
 
   private final LogStore log;
   private final LogCleaner cleaner;
-  private final int maxKeys;
+  private final int maxRows;
   private final BiConsumer<List<Weighed>, Long> afterRewrite;
   private final Consumer<DamagedChunkException> damaged;
 
@@ -48,13 +56,13 @@ final class Compactor {
   Compactor(
       LogStore log,
       LogCleaner cleaner,
-      int maxKeys,
+      int maxRows,
       BiConsumer<List<Weighed>, Long> afterRewrite,
       Consumer<DamagedChunkException> damaged) {
     this.damaged = damaged;
     this.log = log;
     this.cleaner = cleaner;
-    this.maxKeys = maxKeys;
+    this.maxRows = maxRows;
     this.afterRewrite = afterRewrite;
   }
 
@@ -62,9 +70,8 @@ final class Compactor {
    * Compacts these buckets, resting as long as it works, so that it never takes a whole core.
    *
    * @param horizon must have been raised in the store
-   * @param evenIfNotDue whether to compact a log that has hardly grown
    */
-  void compact(Collection<StoreKey> buckets, long horizon, boolean evenIfNotDue) {
+  void compact(Collection<StoreKey> buckets, long horizon, Due due) {
     for (List<StoreKey> some :
         buckets.stream().sorted().gather(Gatherers.windowFixed(BUCKETS_PER_READ)).toList()) {
       List<List<ChunkHeader>> logs =
@@ -73,18 +80,18 @@ final class Compactor {
                   .collect(groupingBy(ChunkHeader::bucket))
                   .values());
       Predicate<List<ChunkHeader>> isShortAndDue =
-          headers -> isShort(headers) && isDue(headers, evenIfNotDue);
+          headers -> isShort(headers) && isDue(headers, due);
       List<List<ChunkHeader>> shortLogs = logs.stream().filter(isShortAndDue).toList();
       // After a failure, each is tried alone, so that one bad log keeps no other from its turn.
       if (shortLogs.size() > 1 && attempt(() -> compactTogether(shortLogs, horizon))) {
         logs.removeIf(isShortAndDue);
       }
       for (List<ChunkHeader> headers : logs) {
-        if (isDue(headers, evenIfNotDue)) {
+        if (isDue(headers, due)) {
           attempt(() ->
               afterRewrite.accept(
                   ChunkRewriter.compact(
-                      new ChunkRun(log, headers), this::replace, horizon, maxKeys),
+                      new ChunkRun(log, headers), this::replace, horizon, maxRows),
                   horizon));
         } else {
           mergeSmallChunks(headers);
@@ -113,7 +120,7 @@ final class Compactor {
     List<Replacement> replacements = new ArrayList<>();
     List<List<Weighed>> compacted = new ArrayList<>();
     for (ChunkRun run : ChunkRun.readTogether(log, logs)) {
-      compacted.add(ChunkRewriter.compact(run, replacements::add, horizon, maxKeys));
+      compacted.add(ChunkRewriter.compact(run, replacements::add, horizon, maxRows));
     }
     cleaner.replaceInBuckets(replacements);
     compacted.forEach(chunks -> afterRewrite.accept(chunks, horizon));
@@ -128,17 +135,25 @@ final class Compactor {
         && sum(headers, ChunkHeader::bytes) <= SHORT_LOG_BYTES;
   }
 
-  private static boolean isDue(List<ChunkHeader> headers, boolean evenIfNotGrown) {
+  private static boolean isDue(List<ChunkHeader> headers, Due due) {
     // A shape's pages must not change, so its chunks are only ever merged.
     if (StoredShape.isLog(headers.getFirst().bucket())) {
       return false;
     }
+    return switch (due) {
+      case IF_GROWN -> hasGrown(headers);
+      case IF_ANY_ROW_IS_SUPERSEDED -> headers.stream().anyMatch(ChunkHeader::supersedes);
+      case ALWAYS -> true;
+    };
+  }
+
+  private static boolean hasGrown(List<ChunkHeader> headers) {
     List<ChunkHeader> added = trailing(headers, header -> header.compactedAt() == 0);
     boolean hasGrown =
         GROWTH * sum(added, ChunkHeader::count) >= sum(headers, ChunkHeader::count)
             || GROWTH * sum(added, ChunkHeader::bytes) >= sum(headers, ChunkHeader::bytes);
     // A bucket that was written, yet has nothing new, was being compacted when its leader stopped.
-    return evenIfNotGrown || added.isEmpty() || (hasGrown && sum(headers, ChunkHeader::count) > 1);
+    return added.isEmpty() || (hasGrown && sum(headers, ChunkHeader::count) > 1);
   }
 
   private void mergeSmallChunks(List<ChunkHeader> headers) {

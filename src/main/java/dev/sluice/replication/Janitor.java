@@ -7,6 +7,7 @@ import dev.sluice.source.Problem;
 import dev.sluice.store.BehindHorizonException;
 import dev.sluice.store.Commit;
 import dev.sluice.store.DamagedChunkException;
+import dev.sluice.store.LatestOperations;
 import dev.sluice.store.LogCleaner;
 import dev.sluice.store.LogStore;
 import dev.sluice.store.Progress;
@@ -62,7 +63,7 @@ final class Janitor implements Runnable {
       Duration retention) {
     this.compactor =
         new Compactor(
-            log, cleaner, OperationKey.MAX_HELD, reviver::reviveIfWorthwhile, this::noteDamage);
+            log, cleaner, LatestOperations.MAX_ROWS, reviver::reviveIfWorthwhile, this::noteDamage);
     this.held = held;
     this.log = log;
     this.cleaner = cleaner;
@@ -119,7 +120,7 @@ final class Janitor implements Runnable {
             .distinct()
             .toList(),
         horizon,
-        true);
+        Compactor.Due.ALWAYS);
     // Dropped shapes ask for many sweeps of one table, and one pass serves them all.
     due.values().stream()
         .flatMap(garbage -> garbage.sweeps().stream())
@@ -153,7 +154,7 @@ final class Janitor implements Runnable {
       }
       more = commits.size() == COMMITS_PER_READ;
     }
-    compactor.compact(buckets, old.checkpoint().op(), false);
+    compactor.compact(buckets, old.checkpoint().op(), Compactor.Due.IF_GROWN);
     compactedSequence = seen;
     inSlices(() -> cleaner.pruneCommits(compactedSequence - 1, SLICE));
     return more;

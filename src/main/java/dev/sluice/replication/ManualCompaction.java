@@ -1,5 +1,6 @@
 package dev.sluice.replication;
 
+import dev.sluice.store.LatestOperations;
 import dev.sluice.store.LogCleaner;
 import dev.sluice.store.LogStore;
 import dev.sluice.store.StoreKey;
@@ -16,14 +17,13 @@ public final class ManualCompaction {
 
   /** From here on, readers of an older checkpoint than the newest start their round again. */
   public ManualCompaction(LogStore log) {
-
     cleaner = log.cleaner();
     // Only the leader can append, so old rows stay where they are.
     compactor =
         new Compactor(
             log,
             cleaner,
-            OperationKey.MAX_HELD,
+            LatestOperations.MAX_ROWS,
             (_, _) -> {},
             e -> {
               throw e;
@@ -33,7 +33,7 @@ public final class ManualCompaction {
   }
 
   public void compact(Collection<StoreKey> buckets) {
-    compactor.compact(buckets, horizon, true);
+    compactor.compact(buckets, horizon, Compactor.Due.ALWAYS);
   }
 
   /** Returns how many buckets there are. */

@@ -10,7 +10,7 @@ record OperationKey(long subkey, ByteBuffer type, ByteBuffer id) {
   /** Roughly what one costs in a set. */
   private static final int MEMORY_BYTES = 300;
 
-  /** How many compaction may hold at a time. */
+  /** How many may be held at a time. */
   static final int MAX_HELD =
       (int) Math.min(200_000, Runtime.getRuntime().maxMemory() / 16 / MEMORY_BYTES);
 

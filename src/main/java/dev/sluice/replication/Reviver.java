@@ -6,6 +6,7 @@ import dev.sluice.replication.ChunkRewriter.Weighed;
 import dev.sluice.store.ChunkGoneException;
 import dev.sluice.store.ChunkHeader;
 import dev.sluice.store.ChunkReader;
+import dev.sluice.store.ChunkRun;
 import dev.sluice.store.LogStore;
 import dev.sluice.store.OpKind;
 import dev.sluice.store.StoreKey;
@@ -24,7 +25,7 @@ import java.util.Set;
  */
 final class Reviver {
   /** Rows are appended again once all else weighs more than one part in this many of them. */
-  private static final int TOLERATED = 3;
+  static final int TOLERATED = 3;
 
   private static final int TOLERATED_AFTERWARDS = 10;
 

@@ -21,6 +21,7 @@ public final class ChunkReader {
   private final byte[] text;
   private final int textEnd;
 
+  private int index = -1;
   private long op;
   private OpKind kind = OpKind.PUT;
   private long subkey;
@@ -83,6 +84,7 @@ public final class ChunkReader {
       return false;
     }
     try {
+      index++;
       op += Varint.get(directory);
       kind = KINDS[directory.get()];
       subkey = directory.getLong();
@@ -107,6 +109,11 @@ public final class ChunkReader {
 
   private DamagedChunkException damaged() {
     return new DamagedChunkException(header, "they are damaged. " + DamagedChunkException.REMEDY);
+  }
+
+  /** The operation's place in its chunk, from 0. */
+  int index() {
+    return index;
   }
 
   public long op() {

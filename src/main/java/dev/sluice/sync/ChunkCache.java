@@ -1,15 +1,16 @@
 package dev.sluice.sync;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
-import static java.util.stream.Collectors.toMap;
 
 import com.github.benmanes.caffeine.cache.AsyncCache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.sluice.store.Chunk;
 import dev.sluice.store.ChunkHeader;
+import dev.sluice.store.ChunkRun;
 import dev.sluice.store.Futures;
 import dev.sluice.store.LogStore;
 import dev.sluice.store.SharedQuery;
+import dev.sluice.store.SupersededOperations;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -34,6 +35,8 @@ final class ChunkCache {
           .weigher((ChunkHeader _, Chunk chunk) -> ENTRY_OVERHEAD_BYTES + chunk.body().length)
           .buildAsync();
 
+  private final SupersededCache superseded = new SupersededCache(this);
+
   ChunkCache(LogStore store) {
     this.store = store;
   }
@@ -47,6 +50,11 @@ final class ChunkCache {
     return Futures.join(cache.getAll(headers, missing -> fetch(List.copyOf(missing))));
   }
 
+  /** The superseded operations of these chunks of one bucket, found in memory that all share. */
+  SupersededOperations supersededIn(List<ChunkHeader> headers) {
+    return superseded.in(headers);
+  }
+
   private Map<ChunkHeader, Chunk> fetch(List<ChunkHeader> headers) {
     return headers.stream().mapToLong(ChunkHeader::bytes).sum() > MAX_SHARED_BYTES
         ? read(headers)
@@ -54,6 +62,6 @@ final class ChunkCache {
   }
 
   private Map<ChunkHeader, Chunk> read(Collection<ChunkHeader> headers) {
-    return store.chunks(headers).stream().collect(toMap(Chunk::header, chunk -> chunk));
+    return ChunkRun.fetch(store, headers);
   }
 }

@@ -6,6 +6,7 @@ import dev.sluice.store.Chunk;
 import dev.sluice.store.ChunkGoneException;
 import dev.sluice.store.ChunkHeader;
 import dev.sluice.store.ChunkReader;
+import dev.sluice.store.OpKind;
 import java.io.IOException;
 import java.lang.ref.WeakReference;
 import java.util.ArrayList;
@@ -31,10 +32,15 @@ final class Download {
 
   private record Paused(ChunkHeader header, ChunkReader reader) {}
 
+  private record Masked(ClientBucket bucket, HistoryMask mask) {}
+
   private final List<ClientBucket> buckets;
   private final ChunkCache chunks;
   private final Lines lines;
   private int firstUnsent;
+
+  /** The bucket that is being sent. */
+  private @Nullable Masked current;
 
   /** Saves decompressing a chunk again for a client that reads on before the next collection. */
   private @Nullable WeakReference<Paused> paused;
@@ -118,6 +124,7 @@ final class Download {
   /** Returns whether the page goes on. */
   private boolean write(Part part, Map<ChunkHeader, Chunk> found) throws IOException {
     ClientBucket bucket = part.bucket();
+    HistoryMask mask = maskOf(bucket);
     boolean inLine = false;
     for (ChunkHeader header : part.headers()) {
       ChunkReader reader = resume(requireNonNull(found.get(header)));
@@ -126,7 +133,8 @@ final class Download {
         if (reader.op() <= bucket.position()) {
           continue;
         }
-        if (!lines.admits(reader.dataLength())) {
+        OpKind kind = mask.kindToSend(reader);
+        if (kind == OpKind.PUT && !lines.admits(reader.dataLength())) {
           waitingRowBytes = reader.dataLength();
           if (inLine) {
             lines.endData(bucket);
@@ -136,7 +144,7 @@ final class Download {
         if (!inLine) {
           lines.startData(bucket);
         }
-        lines.operation(reader);
+        lines.operation(reader, kind);
         bucket.sentUpTo(reader.op());
         inLine = !lines.isFull();
         if (!inLine) {
@@ -153,6 +161,15 @@ final class Download {
       lines.endData(bucket);
     }
     return true;
+  }
+
+  private HistoryMask maskOf(ClientBucket bucket) {
+    if (current == null || current.bucket() != bucket) {
+      // The last bucket's table goes first, as both count against the same memory.
+      current = null;
+      current = new Masked(bucket, HistoryMask.of(bucket, chunks, lines));
+    }
+    return current.mask();
   }
 
   private ChunkReader resume(Chunk chunk) {

@@ -77,6 +77,11 @@ final class Lines implements AutoCloseable {
     }
   }
 
+  /** Whether the caller may hold this much beside a page, until these lines are closed. */
+  boolean mayHold(long bytes) {
+    return bytes <= SMALL_BYTES || pageShare.tryGrowTo(HEAP_WHEN_ROOMY + bytes);
+  }
+
   /** Whether a row of this size can be written now. */
   boolean admits(int rowBytes) {
     return rowBytes <= sendAt || rowShare.tryGrowTo((long) HEAP_PER_ROW_BYTE * rowBytes);
@@ -118,18 +123,19 @@ final class Lines implements AutoCloseable {
     out.startArray(Field.DATA);
   }
 
-  void operation(ChunkReader op) {
+  /** Writes the operation as this kind, which is its own or a MOVE. */
+  void operation(ChunkReader op, OpKind kind) {
     unsentOperations++;
     out.startObject(Field.ELEMENT);
     out.digits(Field.OP_ID, op.op());
-    byte[] kind = Objects.requireNonNull(KIND_NAMES.get(op.kind()));
-    out.text(Field.OP, kind, 0, kind.length);
+    byte[] name = Objects.requireNonNull(KIND_NAMES.get(kind));
+    out.text(Field.OP, name, 0, name.length);
     out.integer(Field.CHECKSUM, op.checksum());
-    if (op.kind() == OpKind.PUT || op.kind() == OpKind.REMOVE) {
+    if (kind == OpKind.PUT || kind == OpKind.REMOVE) {
       out.text(Field.OBJECT_TYPE, op.buffer(), op.typeOffset(), op.typeLength());
       out.text(Field.OBJECT_ID, op.buffer(), op.idOffset(), op.idLength());
       out.digits(Field.SUBKEY, op.subkey());
-      if (op.kind() == OpKind.PUT) {
+      if (kind == OpKind.PUT) {
         out.row(Field.DATA, op.buffer(), op.dataOffset(), op.dataLength());
       } else {
         out.nothing(Field.DATA);

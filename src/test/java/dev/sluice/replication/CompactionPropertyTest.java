@@ -9,6 +9,7 @@ import dev.sluice.store.Chunk;
 import dev.sluice.store.ChunkBuilder;
 import dev.sluice.store.ChunkHeader;
 import dev.sluice.store.ChunkReader;
+import dev.sluice.store.ChunkRun;
 import dev.sluice.store.Commit;
 import dev.sluice.store.LastTransaction;
 import dev.sluice.store.LogCleaner;
@@ -120,7 +121,7 @@ class CompactionPropertyTest {
       }
       devices.get(random.nextInt(devices.size())).download(random.nextInt(200));
       writer.cleaner().raiseHorizon(horizon);
-      compactor.compact(List.of(BUCKET), horizon, random.nextBoolean());
+      compactor.compact(List.of(BUCKET), horizon, Compactor.Due.values()[random.nextInt(3)]);
       devices.get(random.nextInt(devices.size())).download(random.nextInt(200));
       assertCatchesUp(random.nextBoolean() ? new Device() : devices.get(random.nextInt(3)));
     }
@@ -130,6 +131,7 @@ class CompactionPropertyTest {
     List<ChunkHeader> headers = store.headers(List.of(BUCKET), op);
     assertThat(headers.stream().mapToInt(ChunkHeader::checksum).sum()).isEqualTo(checksum);
     assertThat(kinds(headers)).filteredOn(OpKind.PUT::equals).hasSize(truth.size());
+    assertThat(headers).noneMatch(ChunkHeader::supersedes);
   }
 
   @Test
@@ -138,6 +140,7 @@ class CompactionPropertyTest {
     for (int i = 0; i < 1_100; i++) {
       var chunk = new ChunkBuilder(BUCKET);
       chunk.put(++op, utf8("t"), utf8("1"), 1, utf8("v" + random.nextInt()));
+      chunk.markSuperseding();
       commit(chunk);
     }
     new ManualCompaction(store).compact(List.of(BUCKET));
@@ -159,7 +162,7 @@ class CompactionPropertyTest {
             e -> {
               throw e;
             })
-        .compact(buckets, op, false);
+        .compact(buckets, op, Compactor.Due.IF_GROWN);
 
     assertEachIsOneClearAndOneRow(buckets);
     assertThat(Stream.of("chunks", "replaceInBuckets", "replaceChunks").map(hooks::calls))
@@ -180,7 +183,7 @@ class CompactionPropertyTest {
             e -> {
               throw e;
             })
-        .compact(buckets, op, false);
+        .compact(buckets, op, Compactor.Due.IF_GROWN);
 
     assertEachIsOneClearAndOneRow(buckets);
   }
@@ -192,6 +195,7 @@ class CompactionPropertyTest {
       for (StoreKey bucket : buckets) {
         var chunk = new ChunkBuilder(bucket);
         chunk.put(++op, utf8("t"), utf8("1"), 1, utf8(data));
+        chunk.markSuperseding();
         commit(chunk);
       }
     }
@@ -237,7 +241,9 @@ class CompactionPropertyTest {
       } else {
         String data = op + "x".repeat(random.nextInt(8) == 0 ? 60_000 : 10);
         chunk.put(op, utf8(type), utf8(id), subkey, utf8(data));
-        truth.put(key(type, id, subkey), data);
+        if (truth.put(key(type, id, subkey), data) != null) {
+          chunk.markSuperseding();
+        }
       }
     }
     commit(chunk);
