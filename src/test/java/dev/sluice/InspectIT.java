@@ -44,7 +44,7 @@ class InspectIT {
       INSERT INTO todos VALUES (1, 1, 'tea', false, false), (2, 2, 'jam', false, false),
         (3, 1, e'\\x1b[2Jx', true, false), (4, NULL, 'lost', false, false),
         (5, 1, 'old', false, true), (6, 1, 'revived', false, true), (7, 1, 'gone', false, false);
-      INSERT INTO notes VALUES (1, 7, '["cy"]'), (2, 8, '[]'), (3, 8, '{');
+      INSERT INTO notes VALUES (1, 7, '["cy","di"]'), (2, 8, '[]'), (3, 8, '{');
       INSERT INTO secrets VALUES ('00000000-0000-0000-0000-00000000000a');
       INSERT INTO keyless VALUES (1, 'a');
       INSERT INTO unread VALUES (1);
@@ -60,6 +60,9 @@ class InspectIT {
             AND list_id IN (SELECT list_id FROM members WHERE user_id = auth.user_id())
         owned: { auto_subscribe: true, query: SELECT id FROM notes WHERE owner = auth.user_id() }
         shared: { auto_subscribe: true, query: SELECT id FROM notes WHERE auth.user_id() IN readers }
+        owners:
+          auto_subscribe: true
+          query: SELECT id, owner FROM notes WHERE auth.user_id() = 'di'
         secrets: { auto_subscribe: true, query: SELECT * FROM secrets WHERE auth.parameter('role') = 'admin' }
         parts: { auto_subscribe: true, query: SELECT * FROM parts WHERE auth.user_id() = 'cy' }
         asked: { query: SELECT * FROM keyless WHERE note = subscription.parameter('note') }
@@ -106,6 +109,9 @@ class InspectIT {
           eve | todos        | 1 | false | finds no row of `public.members` where `user_id` is `"eve"`.
           7   | notes        | 1 | false | Text never equals a number
           cy  | notes        | 1 | true  | through `shared`
+          cy  | notes        | 1 | true  | The device holds `{"id":1}`, from `shared`.
+          di  | notes        | 1 | true  | The device holds `{"id":1,"owner":7}`, from `owners`.
+          di  | notes        | 1 | true  | That hides `{"id":1}`, from `shared`.
           cy  | notes        | 2 | false | `json_each(readers).value` has no value to match: `readers` is `'[]'`.
           cy  | notes        | 3 | false | a value is malformed
           cy  | parts        | 1 | true  | the query's only bucket

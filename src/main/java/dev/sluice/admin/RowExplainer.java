@@ -37,6 +37,7 @@ record RowExplainer(Source source, LogStore log, ReplicationStatus replication) 
     var row = new TracedRow(table.shape(), found, wanted.excluded(), source);
     List<Path> paths = new StreamPaths(access, row, log).all();
     List<Finding> findings = new ArrayList<>(paths.stream().map(Path::finding).toList());
+    findings.addAll(new DeviceRows(access, log).findings(row));
     findings.addAll(row.findings(plan));
     List<Check> caveats = caveats(table);
     if (!caveats.isEmpty()) {

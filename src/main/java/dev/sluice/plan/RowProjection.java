@@ -26,11 +26,26 @@ public record RowProjection(
    * @param table the name that clients see, or null for the name of the table that matched
    * @param legacy whether {@code *} and repeated names follow the rules from before edition 3
    */
-  public record ClientRow(@Nullable String table, List<Field> fields, boolean legacy)
+  public record ClientRow(@Nullable String table, List<Field> fields, boolean legacy, Rank rank)
       implements Payload {
     public ClientRow {
       fields = List.copyOf(fields);
     }
+
+    public ClientRow(@Nullable String table, List<Field> fields, boolean legacy) {
+      this(table, fields, legacy, Rank.LOWEST);
+    }
+  }
+
+  /**
+   * Where several queries give a device different versions of one row, it shows that of the highest
+   * level.
+   *
+   * @param byId whether a lower level may make the same client row from another source row, so that
+   *     only its table and id tell
+   */
+  public record Rank(int level, boolean byId) {
+    public static final Rank LOWEST = new Rank(0, false);
   }
 
   /** A tuple for queriers. */
@@ -46,6 +61,20 @@ public record RowProjection(
   public record AllColumns() implements Field {}
 
   public record NamedField(String name, Expr value) implements Field {}
+
+  public Rank rank() {
+    return payload instanceof ClientRow row ? row.rank() : Rank.LOWEST;
+  }
+
+  /** The names that clients see for its tables. It has no schema. */
+  public TablePattern clientTables() {
+    String alias = payload instanceof ClientRow row ? row.table() : null;
+    return new TablePattern("", alias == null ? table.name() : alias);
+  }
+
+  public boolean mayFill(String clientTable) {
+    return clientTables().matches(new TableName("", clientTable));
+  }
 
   /** The first of these whose pattern matches the table. */
   public static Optional<RowProjection> firstFor(List<RowProjection> projections, TableName table) {

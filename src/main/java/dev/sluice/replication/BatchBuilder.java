@@ -140,6 +140,10 @@ final class BatchBuilder {
     documents.put(name, Optional.of(document));
   }
 
+  boolean hasDocument(String name) {
+    return documents.containsKey(name);
+  }
+
   void deleteDocument(String name) {
     documents.put(name, Optional.empty());
   }

@@ -46,6 +46,7 @@ final class ChangeApplier {
       Followers followers,
       Snapshots snapshots,
       Retractor retractor,
+      RowPlacer placer,
       Events events,
       Shapes shapes,
       Tuning tuning) {
@@ -58,7 +59,7 @@ final class ChangeApplier {
     this.followers = followers;
     this.snapshots = snapshots;
     this.retractor = retractor;
-    this.placer = new RowPlacer(batch);
+    this.placer = placer;
     this.tuning = tuning;
     this.ledger = new Ledger(journal);
   }

@@ -2,6 +2,7 @@ package dev.sluice.replication;
 
 import dev.sluice.plan.EventDefinition;
 import dev.sluice.plan.RowProjection;
+import dev.sluice.plan.RowProjection.Rank;
 import dev.sluice.plan.TableName;
 import java.util.List;
 
@@ -29,6 +30,10 @@ record Definition(int id, int owner, Kind kind, String name, List<RowProjection>
 
   static Definition event(int id, EventDefinition event) {
     return new Definition(id, id, Kind.EVENT, event.name(), event.payloads());
+  }
+
+  Rank rank() {
+    return kind == Kind.BUCKET_DATA ? projections.getFirst().rank() : Rank.LOWEST;
   }
 
   RowProjection projectionFor(TableName table) {

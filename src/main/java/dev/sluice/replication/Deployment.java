@@ -16,6 +16,7 @@ public final class Deployment {
   private final Layout layout;
   private final List<List<StoredFamily>> byPlanFamily = new ArrayList<>();
   private final Map<Integer, Definition> definitions = new LinkedHashMap<>();
+  private final List<Definition> ranked = new ArrayList<>();
   private final Set<Integer> owners = new HashSet<>();
   private final List<Integer> writeCheckpointEvents = new ArrayList<>();
 
@@ -47,6 +48,9 @@ public final class Deployment {
   private void add(Definition definition) {
     definitions.put(definition.id(), definition);
     owners.add(definition.owner());
+    if (definition.rank().level() > 0) {
+      ranked.add(definition);
+    }
   }
 
   /** The id that checkpoints name it by. */
@@ -77,6 +81,11 @@ public final class Deployment {
 
   Map<Integer, Definition> definitions() {
     return definitions;
+  }
+
+  /** The definitions that rank above another. */
+  List<Definition> ranked() {
+    return ranked;
   }
 
   Set<Integer> owners() {

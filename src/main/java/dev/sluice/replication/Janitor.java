@@ -42,6 +42,7 @@ final class Janitor implements Runnable {
   private final LogStore log;
   private final LogCleaner cleaner;
   private final Compactor compactor;
+  private final ErasureSweep erasure;
   private final HeldValueSweeper held;
   private final Monitor monitor;
   private final Duration retention;
@@ -58,12 +59,14 @@ final class Janitor implements Runnable {
       LogStore log,
       LogCleaner cleaner,
       Reviver reviver,
+      ErasureSweep erasure,
       HeldValueSweeper held,
       Monitor monitor,
       Duration retention) {
     this.compactor =
         new Compactor(
             log, cleaner, LatestOperations.MAX_ROWS, reviver::reviveIfWorthwhile, this::noteDamage);
+    this.erasure = erasure;
     this.held = held;
     this.log = log;
     this.cleaner = cleaner;
@@ -80,6 +83,9 @@ final class Janitor implements Runnable {
         try {
           if (sampled.sequence() != cleanedUpTo.sequence() && clean(sampled)) {
             cleanedUpTo = sampled;
+          }
+          if (sampled.checkpoint().op() > 0) {
+            erasure.advance(compactor, sampled.checkpoint().op());
           }
           sampled = log.progress();
           monitor.report(SUBJECT, List.copyOf(damage.values()));

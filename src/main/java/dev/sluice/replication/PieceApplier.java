@@ -12,12 +12,13 @@ final class PieceApplier {
   private final Events events;
   private final RowPlacer placer;
 
-  PieceApplier(Journal journal, BatchBuilder batch, TouchedRows touched, Events events) {
+  PieceApplier(
+      Journal journal, BatchBuilder batch, RowPlacer placer, TouchedRows touched, Events events) {
     this.events = events;
     this.journal = journal;
     this.batch = batch;
     this.touched = touched;
-    this.placer = new RowPlacer(batch);
+    this.placer = placer;
   }
 
   /** The batch must hold no rows yet, since their state would not be found in the store. */

@@ -6,6 +6,7 @@ import dev.sluice.source.SourceTable;
 import dev.sluice.store.LogStore;
 import dev.sluice.store.StoreKey;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.NavigableMap;
@@ -88,11 +89,13 @@ final class Registry {
     return patterns;
   }
 
+  /** By rank, which is the order in which their versions of a row must be written. */
   List<Definition> definitions(Set<Integer> ids) {
     List<Definition> found = new ArrayList<>();
     for (int id : ids) {
       found.add(Objects.requireNonNull(deploymentOf(id).definitions().get(id)));
     }
+    found.sort(Comparator.comparingInt(definition -> definition.rank().level()));
     return found;
   }
 
@@ -231,6 +234,11 @@ final class Registry {
       definitions.removeAll(staying.definitions().keySet());
       owners.removeAll(staying.owners());
     }
+    // These own their copies.
+    outgoing.ranked().stream()
+        .map(Definition::id)
+        .filter(definitions::contains)
+        .forEach(owners::add);
     List<Garbage.Sweep> sweeps = new ArrayList<>();
     for (TrackedTable table : tables()) {
       Set<Integer> retired = table.followers();

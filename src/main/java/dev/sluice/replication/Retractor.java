@@ -15,10 +15,13 @@ import java.util.Set;
 final class Retractor {
   private final Journal journal;
   private final BatchBuilder batch;
+  private final RowPlacer placer;
   private final Followers followers;
   private final Tuning tuning;
 
-  Retractor(Journal journal, BatchBuilder batch, Followers followers, Tuning tuning) {
+  Retractor(
+      Journal journal, BatchBuilder batch, RowPlacer placer, Followers followers, Tuning tuning) {
+    this.placer = placer;
     this.journal = journal;
     this.batch = batch;
     this.followers = followers;
@@ -32,7 +35,7 @@ final class Retractor {
    */
   void retract(TrackedTable table, Set<Integer> definitions, boolean rowsAreGone) {
     BoundTable bound = followers.bind(table, table.shape, definitions);
-    var placer = new RowPlacer(batch);
+
     journal.commit();
     // Each page lies beyond the one that is being stored.
     LogWriter store = journal.settled();

@@ -1,5 +1,6 @@
 package dev.sluice.replication;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.sluice.replication.ChunkRewriter.Weighed;
@@ -36,6 +37,7 @@ final class Reviver {
   private final Journal journal;
   private final BatchBuilder batch;
   private final Registry registry;
+  private final Precedence precedence;
   private final int maxBytes;
 
   Reviver(
@@ -44,7 +46,9 @@ final class Reviver {
       Journal journal,
       BatchBuilder batch,
       Registry registry,
+      Precedence precedence,
       int maxBytes) {
+    this.precedence = precedence;
     this.log = log;
     this.inbox = inbox;
     this.journal = journal;
@@ -102,9 +106,18 @@ final class Reviver {
       return;
     }
     rows.keySet().removeIf(tail.keys::contains);
+    // The log does not say which member of the family a row came from.
+    int lowestLevel =
+        active.definitions().values().stream()
+            .filter(definition -> definition.owner() == tail.bucket.owner())
+            .mapToInt(definition -> definition.rank().level())
+            .min()
+            .orElseThrow();
     for (Row row : rows.values()) {
       batch.put(
           new Placement(tail.bucket, row.id(), 0), row.type(), row.subkey(), row.data(), true);
+      precedence.put(
+          lowestLevel, new String(row.type(), UTF_8), row.id(), row.subkey(), _ -> false);
     }
     tail.readUpTo = batch.lastOp();
     if (isLast) {

@@ -76,7 +76,7 @@ record RowEntry(int copies, List<Placement> placements) {
     }
   }
 
-  private static byte[] getBytes(ByteBuffer in, int length) {
+  static byte[] getBytes(ByteBuffer in, int length) {
     byte[] bytes = new byte[length];
     in.get(bytes);
     return bytes;

@@ -13,22 +13,42 @@ import java.util.Map;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 
 /** Moves a source row from the buckets and lookups it was in to those it is in now. */
 final class RowPlacer {
   private final BatchBuilder batch;
+  private final Precedence precedence;
 
   /** A row as a client knows it. Members of a family that agree on one share its operations. */
   private record ClientRow(Placement place, String type) {}
 
-  RowPlacer(BatchBuilder batch) {
+  /**
+   * What one definition does with the row.
+   *
+   * @param puts those of its buckets in which no higher rank has the row
+   */
+  private record Move(
+      BoundDefinition definition,
+      List<Output> outputs,
+      List<Placement> before,
+      List<Placement> now,
+      List<Placement> puts) {
+    /** A client row is the same in each of its buckets. */
+    Output row() {
+      return outputs.getFirst();
+    }
+  }
+
+  RowPlacer(BatchBuilder batch, Precedence precedence) {
     this.batch = batch;
+    this.precedence = precedence;
   }
 
   /**
    * Places a row of a keyed table.
    *
-   * @param definitions whole families
+   * @param definitions whole families, by rank
    * @param outputs by position in {@code definitions}. Those that it leaves out stay as they are.
    * @param tombstones whether to mark the row for filling definitions that place it nowhere
    */
@@ -40,32 +60,41 @@ final class RowPlacer {
     // Hashed, because the key need not be among the columns that the client may see.
     long subkey = ByteBuffer.wrap(Sha256.of(record.row.bytes())).getLong();
     Set<ClientRow> settled = new HashSet<>(4);
-    List<List<Placement>> before = new ArrayList<>(outputs.size());
-    for (var output : outputs.entrySet()) {
+    List<Move> moves = new ArrayList<>(outputs.size());
+    boolean wasInBucket = false;
+    // The highest rank is asked first, as it has the say in a bucket that members share.
+    for (var output : outputs.reversed().entrySet()) {
       BoundDefinition definition = definitions.get(output.getKey());
-      List<Output> found = output.getValue();
-      before.add(RowEntry.decode(record.get(definition.id())).placements());
+      Move move = plan(record, definition, output.getValue(), settled);
+      wasInBucket |= isData(definition) && !move.before().isEmpty();
+      moves.add(move);
+    }
+    Predicate<Definition> follows =
+        other ->
+            moves.stream().anyMatch(move -> move.definition().id() == other.id())
+                || (record.get(other.id()) == null
+                    && definitions.stream().anyMatch(bound -> bound.id() == other.id()));
+    for (Move move : moves.reversed()) {
+      BoundDefinition definition = move.definition();
       List<Placement> now =
           switch (definition.definition().kind()) {
-            case BUCKET_DATA -> put(definition, found, subkey, settled);
-            case LOOKUP -> replaceLookups(definition, before.getLast(), found);
+            case BUCKET_DATA -> put(move, subkey, wasInBucket, follows);
+            case LOOKUP -> replaceLookups(move.before(), move.now());
             case EVENT -> List.of();
           };
       // A row that has raised an event is marked too, so that a resumed read does not raise it
       // again.
-      boolean marked = definition.filling() && (tombstones || !found.isEmpty());
+      boolean marked = definition.filling() && (tombstones || !move.outputs().isEmpty());
       byte[] nowhere = marked ? RowEntry.TOMBSTONE : null;
       record.set(definition.id(), now.isEmpty() ? nowhere : new RowEntry(1, now).encode());
     }
-    int next = 0;
-    for (int position : outputs.keySet()) {
-      BoundDefinition definition = definitions.get(position);
-      List<Placement> former = before.get(next++);
-      if (definition.definition().kind() == Definition.Kind.BUCKET_DATA) {
-        for (Placement place : former) {
-          if (settled.add(new ClientRow(place, definition.projection().outputTable()))) {
-            batch.remove(place, definition.type(), subkey);
-          }
+    for (Move move : moves) {
+      BoundDefinition definition = move.definition();
+      for (Placement place : move.before()) {
+        if (isData(definition)
+            && !isLookup(place)
+            && settled.add(new ClientRow(place, definition.projection().outputTable()))) {
+          batch.remove(place, definition.type(), subkey);
         }
       }
     }
@@ -101,26 +130,63 @@ final class RowPlacer {
                 : new RowEntry(count, RowEntry.decode(record.get(id)).placements()).encode()));
   }
 
-  private List<Placement> put(
-      BoundDefinition definition, List<Output> outputs, long subkey, Set<ClientRow> settled) {
+  private static Move plan(
+      RowRecord record, BoundDefinition definition, List<Output> outputs, Set<ClientRow> settled) {
     List<Placement> now = new ArrayList<>(outputs.size());
+    List<Placement> puts = new ArrayList<>(outputs.size());
     for (Output output : outputs) {
-      var place = new Placement(keyOf(definition, output), output.id(), 0);
+      StoreKey key = StoreKey.of(definition.definition().owner(), output.key().json());
+      var place = new Placement(key, isData(definition) ? output.id() : output.data(), 0);
       now.add(place);
-      if (settled.add(new ClientRow(place, definition.projection().outputTable()))) {
-        batch.put(place, definition.type(), subkey, output.data(), true);
+      if (isData(definition)
+          && settled.add(new ClientRow(place, definition.projection().outputTable()))) {
+        puts.add(place);
       }
     }
+    return new Move(
+        definition, outputs, RowEntry.decode(record.get(definition.id())).placements(), now, puts);
+  }
+
+  /** Returns the placements for the row state. */
+  private List<Placement> put(
+      Move move, long subkey, boolean supersedes, Predicate<Definition> follows) {
+    BoundDefinition definition = move.definition();
+    int level = definition.definition().rank().level();
+    if (!move.puts().isEmpty()) {
+      for (Placement place : move.puts()) {
+        batch.put(place, definition.type(), subkey, move.row().data(), supersedes);
+      }
+      precedence.put(
+          level, definition.projection().outputTable(), move.row().id(), subkey, follows);
+    }
+    if (level == 0) {
+      return move.now();
+    }
+    // A lookup entry must come first in row state.
+    List<Placement> now = keepCopy(move, subkey);
+    now.addAll(move.now());
     return now;
   }
 
-  private List<Placement> replaceLookups(
-      BoundDefinition definition, List<Placement> before, List<Output> outputs) {
+  /** Returns the lookup entry that leads to the copy, if there is one now. */
+  private List<Placement> keepCopy(Move move, long subkey) {
+    BoundDefinition definition = move.definition();
+    List<Placement> before = move.before().stream().filter(RowPlacer::isLookup).toList();
+    if (!move.puts().isEmpty()) {
+      var copy = new RankedCopy(definition.type(), subkey, move.puts(), move.row().data());
+      return replaceLookups(before, List.of(copy.hold(definition, batch)));
+    }
+    if (!before.isEmpty()) {
+      batch.hold(RankedCopy.key(definition.definition(), subkey), HeldValues.NONE);
+    }
+    return replaceLookups(before, List.of());
+  }
+
+  private List<Placement> replaceLookups(List<Placement> before, List<Placement> wanted) {
     Map<Placement, Placement> unwanted = new LinkedHashMap<>();
     before.forEach(place -> unwanted.put(place, place));
-    List<Placement> now = new ArrayList<>(outputs.size());
-    for (Output output : outputs) {
-      var place = new Placement(keyOf(definition, output), output.data(), 0);
+    List<Placement> now = new ArrayList<>(wanted.size());
+    for (Placement place : wanted) {
       Placement kept = unwanted.remove(place);
       now.add(kept != null ? kept : batch.beginLookup(place));
     }
@@ -128,7 +194,11 @@ final class RowPlacer {
     return now;
   }
 
-  private static StoreKey keyOf(BoundDefinition definition, Output output) {
-    return StoreKey.of(definition.definition().owner(), output.key().json());
+  private static boolean isData(BoundDefinition definition) {
+    return definition.definition().kind() == Definition.Kind.BUCKET_DATA;
+  }
+
+  private static boolean isLookup(Placement stored) {
+    return stored.fromOp() != 0;
   }
 }

@@ -59,6 +59,7 @@ final class Snapshots implements AutoCloseable {
       Retractor retractor,
       Journal journal,
       BatchBuilder batch,
+      RowPlacer placer,
       Events events,
       Monitor monitor,
       Tuning tuning) {
@@ -70,7 +71,7 @@ final class Snapshots implements AutoCloseable {
     this.monitor = monitor;
     this.tuning = tuning;
     this.starter = new ReadStarter(source, inbox);
-    this.pieces = new PieceApplier(journal, batch, touched, events);
+    this.pieces = new PieceApplier(journal, batch, placer, touched, events);
     int cores = Runtime.getRuntime().availableProcessors();
     deployReaders = Math.clamp(Math.min(cores, source.maxConcurrentReads() - 1), 1, MAX_READERS);
     deployReads = Executors.newFixedThreadPool(deployReaders, Threads.named("deploy-read"));

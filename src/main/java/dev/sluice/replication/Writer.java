@@ -47,6 +47,7 @@ final class Writer implements AutoCloseable {
   private final CatalogWatcher catalog;
   private final AccessGuard guard;
   private final Followers followers;
+  private final Precedence precedence;
   private final Retractor retractor;
   private final Snapshots snapshots;
   private final Shapes shapes;
@@ -93,14 +94,17 @@ final class Writer implements AutoCloseable {
     guard = new AccessGuard(source, registry, catalog);
     journal = new Journal(store, stored, batch, gate, guard, registry, monitor, tuning);
     followers = new Followers(registry, source, monitor, catalog);
-    retractor = new Retractor(journal, batch, followers, tuning);
+    precedence = new Precedence(log, journal, batch, registry, tuning.batchBytes());
+    var placer = new RowPlacer(batch, precedence);
+    retractor = new Retractor(journal, batch, placer, followers, tuning);
     var recorder = new WriteCheckpointRecorder(journal, batch);
     writeCheckpoints =
         new ManagedWriteCheckpoints(log.writeCheckpoints(), source, inbox, journal, recorder);
     var events = new Events(List.of(new CustomWriteCheckpoints(recorder, monitor), observer));
     snapshots =
         new Snapshots(
-            source, inbox, registry, followers, retractor, journal, batch, events, monitor, tuning);
+            source, inbox, registry, followers, retractor, journal, batch, placer, events, monitor,
+            tuning);
 
     var fills =
         new ShapeFill.Context(
@@ -108,8 +112,10 @@ final class Writer implements AutoCloseable {
     shapes = new Shapes(fills, log.requests(), inbox, snapshots.starter, maxShapes > 0);
     changes =
         new ChangeApplier(
-            source, journal, batch, gate, followers, snapshots, retractor, events, shapes, tuning);
-    var reviver = new Reviver(log, inbox, journal, batch, registry, tuning.batchBytes() / 8);
+            source, journal, batch, gate, followers, snapshots, retractor, placer, events, shapes,
+            tuning);
+    var reviver =
+        new Reviver(log, inbox, journal, batch, registry, precedence, tuning.batchBytes() / 8);
     var held =
         new HeldValueSweeper(
             store.cleaner(),
@@ -120,7 +126,9 @@ final class Writer implements AutoCloseable {
             followers,
             shapeRegistry.tables,
             tuning.batchBytes() / 8);
-    janitor = new Janitor(log, store.cleaner(), reviver, held, monitor, tuning.retention());
+    var erasure = new ErasureSweep(log, store.cleaner(), inbox, batch, tuning.retention());
+    janitor =
+        new Janitor(log, store.cleaner(), reviver, erasure, held, monitor, tuning.retention());
   }
 
   /**
@@ -245,6 +253,7 @@ final class Writer implements AutoCloseable {
     if (!journal.isBetweenTransactions()) {
       return;
     }
+    precedence.restore();
     if (registryRevision != registry.revision()) {
       registry.switchIfReady();
       registryRevision = registry.revision();

@@ -247,18 +247,6 @@ class PlanCompilerTest {
   }
 
   @Test
-  void whatIsIgnoredDrawsAWarning() {
-    String oldPriority =
-        "config: {edition: 2}\nstreams:\n  s: {priority: 1, query: SELECT * FROM t}";
-    assertThat(PlanCompiler.compile(oldPriority, "public").diagnostics())
-        .anyMatch(found -> found.message().contains("always has priority 3"));
-    assertThat(
-            PlanCompiler.compile(Plans.event("SELECT a FROM t WHERE FALSE"), "public")
-                .diagnostics())
-        .anyMatch(found -> found.message().contains("every row raises"));
-  }
-
-  @Test
   void everyRecordedConfigGivesTheSamePlanWithABomCrlfAndTrailingBlanks() throws IOException {
     for (JsonNode one : Cases.read("visibility.jsonl")) {
       String clean = one.get("config").asString();

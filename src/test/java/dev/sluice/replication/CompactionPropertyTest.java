@@ -121,7 +121,8 @@ class CompactionPropertyTest {
       }
       devices.get(random.nextInt(devices.size())).download(random.nextInt(200));
       writer.cleaner().raiseHorizon(horizon);
-      compactor.compact(List.of(BUCKET), horizon, Compactor.Due.values()[random.nextInt(3)]);
+      compactor.compact(
+          List.of(BUCKET), horizon, List.of(Compactor.Due.values()).get(random.nextInt(3)));
       devices.get(random.nextInt(devices.size())).download(random.nextInt(200));
       assertCatchesUp(random.nextBoolean() ? new Device() : devices.get(random.nextInt(3)));
     }

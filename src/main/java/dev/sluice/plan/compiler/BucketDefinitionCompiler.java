@@ -46,8 +46,9 @@ final class BucketDefinitionCompiler {
     }
     var members = new ArrayList<RowProjection>();
     for (SqlText sql : fields.sqlList("data")) {
-      diagnostics.attempt(
-          () -> members.addAll(BucketDataQuery.compile(sql, parameterNames, context)));
+      diagnostics.attempt(() ->
+          BucketDataQuery.compile(sql, parameterNames, context)
+              .forEach(rows -> members.add(plan.ranked(rows, sql.span(), context))));
     }
     int family = plan.family(definition.name(), members);
     var queriers = new ArrayList<Querier>();

@@ -5,7 +5,6 @@ import dev.sluice.plan.EventSql;
 import dev.sluice.plan.RowProjection;
 import dev.sluice.plan.TablePattern;
 import dev.sluice.plan.WriteCheckpointEvents;
-import dev.sluice.sql.Expr;
 import dev.sluice.sql.SqlText;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -65,16 +64,7 @@ final class EventCompiler {
   private void addPayload(String event, RowQuery rows, Map<TablePattern, RowProjection> payloads) {
     // With one table and no request, the whole condition is one test and so one branch.
     Branch branch = rows.branches().getFirst();
-    for (Condition.Test test : branch.tests) {
-      // As in PowerSync, so that an existing config goes on raising the same events.
-      if (test.origin() == Sources.CONSTANT && !test.expr().equals(Expr.Literal.TRUE)) {
-        rows.query()
-            .warn(
-                test.span(),
-                "A WHERE that reads no column is ignored, so every row raises this event. To raise none, remove the query.");
-      }
-    }
-    RowProjection payload = rows.project(new Side(branch, rows.primary(), false), List.of());
+    RowProjection payload = rows.project(new Side(branch, rows.primary(), true), List.of());
     List<String> missing =
         WriteCheckpointEvents.include(event)
             ? WriteCheckpointEvents.missingFields(

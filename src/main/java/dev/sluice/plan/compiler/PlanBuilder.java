@@ -9,6 +9,7 @@ import dev.sluice.plan.SnapshotFilter;
 import dev.sluice.plan.SyncPlan;
 import dev.sluice.plan.SyncStream;
 import dev.sluice.sql.Expr;
+import dev.sluice.sql.Span;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -22,6 +23,13 @@ final class PlanBuilder {
   private final Map<Set<RowProjection>, Integer> sharedFamilies = new HashMap<>();
   private final Map<RowProjection, Integer> lookups = new LinkedHashMap<>();
   private final List<SyncStream> streams = new ArrayList<>();
+
+  private final QueryRanks ranks = new QueryRanks();
+
+  /** Due for each projection of a query that yields rows, in the order of the file. */
+  RowProjection ranked(RowProjection rows, Span query, Context context) {
+    return ranks.rank(rows, query, context);
+  }
 
   int lookup(RowProjection lookup) {
     return lookups.computeIfAbsent(lookup, _ -> lookups.size());

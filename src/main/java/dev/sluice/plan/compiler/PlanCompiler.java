@@ -1,5 +1,7 @@
 package dev.sluice.plan.compiler;
 
+import static java.util.stream.Collectors.toSet;
+
 import dev.sluice.plan.EventDefinition;
 import dev.sluice.plan.EventSql;
 import dev.sluice.plan.SyncPlan;
@@ -7,7 +9,6 @@ import dev.sluice.plan.TableName;
 import dev.sluice.sql.Span;
 import dev.sluice.yaml.YamlException;
 import dev.sluice.yaml.YamlFile;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -89,12 +90,17 @@ public final class PlanCompiler {
           "The sync config needs `streams`" + (edition == 3 ? "." : " or `bucket_definitions`."));
     }
     checkEdition();
-    var bucketNames = new HashSet<String>();
-    for (YamlNode.Entry definition : root.entries("bucket_definitions")) {
-      bucketNames.add(definition.name());
-      new BucketDefinitionCompiler(definition, context, plan).compile();
+    List<YamlNode.Entry> definitions = root.entries("bucket_definitions");
+    // A query's rank depends on those before it in the file.
+    boolean streamsComeFirst = startOf("streams") < startOf("bucket_definitions");
+    if (streamsComeFirst) {
+      compileStreams(definitions);
     }
-    compileStreams(bucketNames);
+    definitions.forEach(
+        definition -> new BucketDefinitionCompiler(definition, context, plan).compile());
+    if (!streamsComeFirst) {
+      compileStreams(definitions);
+    }
     var events = new EventCompiler(context);
     root.entries("event_definitions").forEach(events::add);
     var filters = new SnapshotFilterReader(context);
@@ -128,7 +134,12 @@ public final class PlanCompiler {
     }
   }
 
-  private void compileStreams(Set<String> bucketNames) {
+  private int startOf(String key) {
+    return root.entry(key).map(entry -> entry.key().span().start()).orElse(0);
+  }
+
+  private void compileStreams(List<YamlNode.Entry> bucketDefinitions) {
+    Set<String> bucketNames = bucketDefinitions.stream().map(YamlNode.Entry::name).collect(toSet());
     NamedSubqueries global = NamedSubqueries.none().with(root.entries("with"), context);
     int errorsBefore = diagnostics.errorCount();
     for (YamlNode.Entry stream : root.entries("streams")) {

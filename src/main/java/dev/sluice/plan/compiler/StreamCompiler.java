@@ -51,7 +51,7 @@ final class StreamCompiler {
     if (diagnostics.errorCount() == errorsBefore) {
       subqueries.warnOfUnused();
     }
-    int priority = priority();
+    int priority = fields.priority();
     var queriers = new ArrayList<Querier>();
     rowsByRoute.forEach((route, rows) ->
         queriers.add(
@@ -66,20 +66,6 @@ final class StreamCompiler {
                   + " kinds of bucket. Split it, or let its queries filter alike.");
     }
     plan.add(new SyncStream(stream.name(), autoSubscribe, false, queriers));
-  }
-
-  /** PowerSync ignores the key in edition 2, and existing clients sync in the order that gives. */
-  private int priority() {
-    int priority = fields.priority();
-    if (dialect == Dialect.STREAM_3 || priority == Querier.LEAST_URGENT) {
-      return priority;
-    }
-    fields
-        .get("priority")
-        .orElseThrow()
-        .warn(
-            "In edition 2 a stream always has priority 3. Set `edition: 3` for this to take effect.");
-    return Querier.LEAST_URGENT;
   }
 
   private void checkKeys() {
@@ -100,7 +86,9 @@ final class StreamCompiler {
   private void add(RowQuery rows) {
     for (Branch branch : rows.branches()) {
       JoinPlanner.Planned planned = JoinPlanner.forRows(rows, branch, plan);
-      rowsByRoute.computeIfAbsent(planned.route(), _ -> new ArrayList<>()).add(planned.rows());
+      rowsByRoute
+          .computeIfAbsent(planned.route(), _ -> new ArrayList<>())
+          .add(plan.ranked(planned.rows(), rows.span(), context));
       if (dialect == Dialect.STREAM_3 && !acceptsClientControl) {
         ClientControl.checkStream(branch, rows.primary());
       }

@@ -12,6 +12,7 @@ import dev.sluice.plan.RowProjection.Field;
 import dev.sluice.plan.RowProjection.LookupValues;
 import dev.sluice.plan.RowProjection.NamedField;
 import dev.sluice.plan.RowProjection.Payload;
+import dev.sluice.plan.RowProjection.Rank;
 import dev.sluice.plan.Selection;
 import dev.sluice.plan.Selection.Expansion;
 import dev.sluice.plan.SnapshotFilter;
@@ -208,7 +209,7 @@ public final class PlanJson {
     var stored = object();
     return switch (payload) {
       case ClientRow row ->
-          (row.table() == null ? stored : stored.put("table", row.table()))
+          withRank(row.table() == null ? stored : stored.put("table", row.table()), row.rank())
               .put("type", "client_row")
               .put("legacy", row.legacy())
               .set("fields", array(row.fields(), PlanJson::writeField));
@@ -219,13 +220,24 @@ public final class PlanJson {
     };
   }
 
+  private static ObjectNode withRank(ObjectNode row, Rank rank) {
+    return rank.equals(Rank.LOWEST)
+        ? row
+        : row.set("rank", object().put("level", rank.level()).put("by_id", rank.byId()));
+  }
+
+  private static Rank readRank(JsonNode rank) {
+    return new Rank(rank.required("level").intValue(), rank.required("by_id").booleanValue());
+  }
+
   private static Payload readPayload(JsonNode payload) {
     return switch (payload.required("type").stringValue()) {
       case "client_row" ->
           new ClientRow(
               payload.has("table") ? payload.required("table").stringValue() : null,
               list(payload, "fields", PlanJson::readField),
-              payload.required("legacy").booleanValue());
+              payload.required("legacy").booleanValue(),
+              payload.has("rank") ? readRank(payload.required("rank")) : Rank.LOWEST);
       case "lookup_values" -> new LookupValues(list(payload, "values", ExprJson::read));
       default -> throw damaged("Unknown kind of payload");
     };
