@@ -60,7 +60,7 @@ final class CompactCommand extends MaintenanceCommand {
   }
 
   private static StoreKey find(LogStore store, String name) {
-    return BucketNames.parse(store.installationId(), name)
+    return BucketNames.parse(store.historyId(), name)
         .filter(key -> !store.headers(List.of(key), Long.MAX_VALUE).isEmpty())
         .orElseThrow(() ->
             new ConfigException(

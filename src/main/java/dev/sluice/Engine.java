@@ -10,6 +10,7 @@ import dev.sluice.config.ServiceConfig.FixedSyncConfig;
 import dev.sluice.plan.compiler.Compilation;
 import dev.sluice.replication.Deployments;
 import dev.sluice.replication.Replicator;
+import dev.sluice.replication.StoreGuard;
 import dev.sluice.source.Source;
 import dev.sluice.source.SourceException;
 import dev.sluice.source.postgres.PostgresSource;
@@ -21,6 +22,7 @@ import dev.sluice.store.mongo.MongoSetUp;
 import dev.sluice.store.postgres.PostgresSetUp;
 import dev.sluice.sync.SyncService;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.core.NestedExceptionUtils;
@@ -36,22 +38,25 @@ record Engine(
     Source source = source(config);
     Store store = openStore(config, config.migrate());
     var deployments = new Deployments(store, store);
+    var replicator = new Replicator(source, store, deployments, config.source().slotPrefix());
+    StoreGuard guard = replicator.guard();
     var engine =
         new Engine(
             source,
             store,
             deployments,
-            new Replicator(source, store, deployments, config.source().slotPrefix()),
-            new SyncService(store, deployments, config.limits()));
+            replicator,
+            new SyncService(store, deployments, guard, config.limits()));
+    guard.onRefusal(engine.sync::endStreams);
+    guard.awaitFirstCheck();
     // An API process that restarts with an older file must not undo a deploy.
-    if (role.replicates()
-        && (config.syncConfig() == null || !engine.deployAtStart(config.syncConfig()))) {
-      deployments
-          .recompileLatest()
-          .ifPresent(plan ->
-              LOG.info(
-                  "This Sluice compiles the sync config differently. Deployed it again as version {}.",
-                  plan.version()));
+    if (role.replicates()) {
+      try {
+        replicator.deployWith(() -> engine.deployOwn(config.syncConfig()));
+      } catch (ConfigException | SourceException e) {
+        engine.close();
+        throw e;
+      }
     }
     if (config.shapes() != null) {
       engine.replicator.keepShapes(config.shapes().max());
@@ -91,13 +96,24 @@ record Engine(
     }
   }
 
+  /** Brings the newest stored version in line with this process's file and compiler. */
+  private void deployOwn(@Nullable FixedSyncConfig fixed) {
+    if (fixed == null || !deployFile(fixed)) {
+      deployments
+          .recompileLatest()
+          .ifPresent(plan ->
+              LOG.info(
+                  "This Sluice compiles the sync config differently. Deployed it again as version {}.",
+                  plan.version()));
+    }
+  }
+
   /** Returns whether it was deployed. */
-  private boolean deployAtStart(FixedSyncConfig fixed) {
+  private boolean deployFile(FixedSyncConfig fixed) {
     try {
       return deployIfChanged(fixed.content());
     } catch (ConfigException | SourceException e) {
       if (fixed.exitOnError()) {
-        close();
         throw e;
       }
       LOG.error("{} The last one deployed, if any, stays in use.", e.getMessage());

@@ -17,6 +17,7 @@ import picocli.CommandLine.ScopeType;
       TestConnectionCommand.class,
       MigrateCommand.class,
       CompactCommand.class,
+      ConfirmSourceCommand.class,
       TeardownCommand.class,
       TrainCommand.class
     },

@@ -4,10 +4,14 @@ import dev.sluice.admin.AdminConfiguration;
 import dev.sluice.config.ServiceConfig;
 import dev.sluice.shapes.ShapeService;
 import dev.sluice.shapes.ShapeServlet;
+import dev.sluice.sync.ApiException;
 import dev.sluice.sync.CorsFilter;
 import dev.sluice.sync.SyncServlet;
 import dev.sluice.sync.WebSockets;
 import dev.sluice.sync.WriteCheckpointServlet;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+import java.util.Optional;
 import org.eclipse.jetty.server.Connector;
 import org.eclipse.jetty.server.HttpConnectionFactory;
 import org.eclipse.jetty.server.ServerConnector;
@@ -34,6 +38,9 @@ import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Import;
 import org.springframework.core.Ordered;
+import org.springframework.http.HttpHeaders;
+import org.springframework.web.servlet.HandlerInterceptor;
+import org.springframework.web.servlet.handler.MappedInterceptor;
 
 /**
  * The beans of the web server. Auto-configurations are named one by one, which keeps start-up
@@ -96,6 +103,26 @@ final class WebConfiguration {
     return registration;
   }
 
+  /** The admin API would otherwise deploy into another service's storage, and show its data. */
+  @Bean
+  MappedInterceptor storeRefusal(Engine engine, ServiceConfig config) {
+    return new MappedInterceptor(
+        new String[] {"/api/**"},
+        new HandlerInterceptor() {
+          @Override
+          public boolean preHandle(
+              HttpServletRequest request, HttpServletResponse response, Object handler) {
+            Optional<String> refusal = engine.replicator().guard().refusal();
+            // Without a token, the request is refused for that.
+            if (refusal.isPresent()
+                && config.adminTokens().accepts(request.getHeader(HttpHeaders.AUTHORIZATION))) {
+              throw ApiException.unavailable(refusal.get());
+            }
+            return true;
+          }
+        });
+  }
+
   @Bean
   ServletRegistrationBean<SyncServlet> syncStream(Engine engine, ServiceConfig config) {
     var servlet = new SyncServlet(engine.sync(), config.clientTokens());
@@ -110,7 +137,7 @@ final class WebConfiguration {
         config.shapes() == null || !role.servesApi()
             ? null
             : new ShapeService(
-                engine.source(), engine.store(), engine.sync().reader(), config.shapes());
+                engine.source(), engine.store(), engine.sync()::reader, config.shapes());
     return new ServletRegistrationBean<>(
         new ShapeServlet(service, config.limits().maxConnections()), ShapeServlet.PATH);
   }

@@ -14,11 +14,14 @@ import java.util.Optional;
 public final class Deployments {
   private static final int CACHED_VERSIONS = 4;
 
+  /** A store that has gone back gives versions and ids out again. */
+  private record Key(long rewoundAt, int number) {}
+
   private final PlanStore store;
   private final LogStore log;
-  private final Cache<Integer, SyncPlan> plans =
+  private final Cache<Key, SyncPlan> plans =
       Caffeine.newBuilder().maximumSize(CACHED_VERSIONS).build();
-  private final Cache<Integer, Deployment> deployments =
+  private final Cache<Key, Deployment> deployments =
       Caffeine.newBuilder().maximumSize(CACHED_VERSIONS).build();
 
   public Deployments(PlanStore store, LogStore log) {
@@ -58,13 +61,14 @@ public final class Deployments {
 
   /** The deployment that a checkpoint names, unless it has been retired and deleted. */
   public Optional<Deployment> find(int id) {
-    Deployment cached = deployments.getIfPresent(id);
+    Key key = key(id);
+    Deployment cached = deployments.getIfPresent(key);
     if (cached != null || id == 0) {
       return Optional.ofNullable(cached);
     }
     return log.document(Documents.LAYOUTS + id)
         .map(text -> Documents.read(text, Layout.class))
-        .map(layout -> deployments.get(id, _ -> new Deployment(plan(layout.version()), layout)));
+        .map(layout -> deployments.get(key, _ -> new Deployment(plan(layout.version()), layout)));
   }
 
   /** The version that clients are served. */
@@ -79,11 +83,16 @@ public final class Deployments {
   }
 
   public SyncPlan plan(StoredPlan stored) {
-    return plans.get(stored.version(), _ -> PlanJson.read(stored.planJson()));
+    return plans.get(key(stored.version()), _ -> PlanJson.read(stored.planJson()));
   }
 
   SyncPlan plan(int version) {
-    return plans.get(version, _ -> PlanJson.read(store.find(version).orElseThrow().planJson()));
+    return plans.get(
+        key(version), _ -> PlanJson.read(store.find(version).orElseThrow().planJson()));
+  }
+
+  private Key key(int number) {
+    return new Key(log.rewoundAt(), number);
   }
 
   /** Names a version for scripts that wait for it to become active. */

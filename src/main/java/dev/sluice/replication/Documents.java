@@ -7,6 +7,7 @@ import tools.jackson.databind.json.JsonMapper;
 final class Documents {
   static final String REGISTRY = "registry";
   static final String SURVEYED = "surveyed";
+  static final String SOURCE = "source";
   static final String LAYOUTS = "layout/";
   static final String TABLES = "table/";
   static final String SHAPES = "shape/";

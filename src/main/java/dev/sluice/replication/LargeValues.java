@@ -91,6 +91,8 @@ final class LargeValues {
     // A row that is synced already would go stale if the snapshot filter kept it out.
     boolean staysOut = result.version().excluded() && !isSynced(edit);
     if (staysOut) {
+      // A restore of the source may undo the state that was excluded.
+      gate.restsOn(result.fetch().until());
       return new Completed(null, result.fetch(), true);
     }
     gate.rowIsAheadUntil(result.fetch().until());

@@ -1,14 +1,17 @@
 package dev.sluice.replication;
 
 import dev.sluice.replication.ReplicationStatus.State;
+import dev.sluice.source.Problem;
 import dev.sluice.source.Source;
 import dev.sluice.source.SourceException;
 import dev.sluice.store.FencedException;
 import dev.sluice.store.LogStore;
 import dev.sluice.store.LogWriter;
+import dev.sluice.store.StoreListener;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CancellationException;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.util.backoff.BackOffExecution;
@@ -36,7 +39,10 @@ public final class Replicator implements AutoCloseable {
   private final Thread thread = Threads.named("writer").newThread(this::run);
   private final LeaderView leader = new LeaderView();
   private final Impasse impasse;
+  private final StoreGuard guard;
   private BackOffExecution retries;
+  private volatile Runnable deployOwnConfig = () -> {};
+  private volatile boolean isOwnConfigDeployed;
   private volatile boolean mayLead = true;
   private volatile int maxShapes;
   private volatile boolean leading;
@@ -61,6 +67,29 @@ public final class Replicator implements AutoCloseable {
     this.tuning = tuning;
     retries = backOff(tuning);
     impasse = new Impasse(log, tuning.stall());
+    guard = new StoreGuard(source, log, slot);
+  }
+
+  public StoreGuard guard() {
+    return guard;
+  }
+
+  /**
+   * Before {@link #start}. Runs this action now if the source is admitted, and otherwise once it
+   * is. It runs again after a rewind, which may have brought back an older sync config.
+   */
+  public void deployWith(Runnable action) {
+    deployOwnConfig = action;
+    if (guard.refusal().isEmpty()) {
+      deployOnce();
+    }
+  }
+
+  private void deployOnce() {
+    if (!isOwnConfigDeployed) {
+      deployOwnConfig.run();
+      isOwnConfigDeployed = true;
+    }
   }
 
   /** Before {@link #start}. Without it no shapes are made, and stored ones are dropped. */
@@ -70,6 +99,7 @@ public final class Replicator implements AutoCloseable {
 
   /** Returns at once. */
   public void start() {
+    guard.start();
     thread.start();
   }
 
@@ -77,7 +107,7 @@ public final class Replicator implements AutoCloseable {
   public void standBy() {
     mayLead = false;
     monitor.standBy();
-    thread.start();
+    start();
   }
 
   public static String slotName(String prefix, String installationId) {
@@ -86,7 +116,16 @@ public final class Replicator implements AutoCloseable {
 
   public ReplicationStatus status() {
     ReplicationStatus own = monitor.status();
-    return own.state() == State.STANDBY ? leader.status() : own;
+    ReplicationStatus known = own.state() == State.STANDBY ? leader.status() : own;
+    return guard
+        .problem()
+        .map(message ->
+            known.with(
+                known.state(),
+                Stream.concat(Stream.of(new Problem(true, message)), known.problems().stream())
+                    .toList(),
+                known.lag()))
+        .orElse(known);
   }
 
   public boolean holdsLease() {
@@ -102,12 +141,13 @@ public final class Replicator implements AutoCloseable {
     try {
       while (!closed) {
         try {
-          Optional<LogWriter> lease = mayLead ? log.tryLead(tuning.lease()) : Optional.empty();
+          long rewoundAt = log.rewoundAt();
+          Optional<LogWriter> lease = tryLead();
           if (lease.isEmpty()) {
             listen();
             continue;
           }
-          leadUntilFailure(lease.get());
+          leadUntilFailure(lease.get(), rewoundAt);
         } catch (RuntimeException | Error e) {
           if (closed) {
             return;
@@ -119,6 +159,14 @@ public final class Replicator implements AutoCloseable {
     } catch (CancellationException _) {
       // Closed while waiting.
     }
+  }
+
+  private Optional<LogWriter> tryLead() {
+    if (!mayLead || !guard.admits()) {
+      return Optional.empty();
+    }
+    deployOnce();
+    return log.tryLead(tuning.lease());
   }
 
   private void noteFailure(Throwable cause) {
@@ -138,16 +186,26 @@ public final class Replicator implements AutoCloseable {
     Threads.sleep(STANDBY_POLL);
   }
 
-  private void leadUntilFailure(LogWriter store) {
+  private void leadUntilFailure(LogWriter store, long rewoundAt) {
     monitor.enter(State.STARTING);
     var inbox = new Inbox(tuning);
     try (store) {
       leading = true;
       Thread renewer = Threads.start("lease", () -> keepLease(store, inbox));
-      try (var writer =
-          new Writer(
-              source, log, store, deployments, inbox, monitor, observer, tuning, maxShapes)) {
-        writer.run(slot, impasse.isReached());
+      Runnable unsubscribe =
+          log.subscribe(
+              new StoreListener() {
+                @Override
+                public void rewound() {
+                  inbox.stop(new IllegalStateException("The storage database has gone back."));
+                }
+              });
+      try {
+        source.check();
+        // A term that began before a rewind can commit nothing.
+        if (guard.claim() && log.rewoundAt() == rewoundAt) {
+          write(store, inbox);
+        }
       } catch (SourceException e) {
         if (closed) {
           throw e;
@@ -156,6 +214,7 @@ public final class Replicator implements AutoCloseable {
         noteFailure(e);
         store.renew(LeaderView.report(monitor.status()));
       } finally {
+        unsubscribe.run();
         leading = false;
         leader.noteLed();
         renewer.interrupt();
@@ -164,11 +223,21 @@ public final class Replicator implements AutoCloseable {
     }
   }
 
+  private void write(LogWriter store, Inbox inbox) {
+    if (log.progress().lastOp() < log.rewoundAt()) {
+      deployOwnConfig.run();
+    }
+    try (var writer =
+        new Writer(source, log, store, deployments, inbox, monitor, observer, tuning, maxShapes)) {
+      writer.run(slot, impasse.isReached());
+    }
+  }
+
   private void keepLease(LogWriter store, Inbox inbox) {
     try {
       do {
         Threads.sleep(tuning.lease().dividedBy(4));
-      } while (store.renew(LeaderView.report(monitor.status())));
+      } while (guard.admits() && store.renew(LeaderView.report(monitor.status())));
       inbox.stop(new FencedException(new IllegalStateException("The lease ran out.")));
     } catch (RuntimeException e) {
       inbox.stop(e);
@@ -181,6 +250,7 @@ public final class Replicator implements AutoCloseable {
   @Override
   public void close() {
     closed = true;
+    guard.close();
     thread.interrupt();
     try {
       if (thread.isAlive() && !thread.join(CLOSE_WAIT)) {

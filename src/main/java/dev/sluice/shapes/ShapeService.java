@@ -10,6 +10,7 @@ import dev.sluice.sync.LogReader;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,21 +22,34 @@ public final class ShapeService implements AutoCloseable {
 
   private static final Duration REPLACEMENT_WAIT = Duration.ofSeconds(2);
 
-  private final LogReader log;
+  /** What is remembered of the store, which holds only as long as its reader does. */
+  private record View(LogReader log, Directory directory, Bookmarks bookmarks, Answers answers) {}
+
+  private final Source source;
+  private final LogStore store;
+  private final Supplier<LogReader> readers;
   private final ShapeSettings settings;
   private final Definitions definitions;
-  private final Directory directory;
-  private final Answers answers;
-  private final Bookmarks bookmarks;
+  private @Nullable View view;
 
-  public ShapeService(Source source, LogStore store, LogReader log, ShapeSettings settings) {
-
-    this.log = log;
+  /** {@code readers} throws while nothing may be served. */
+  public ShapeService(
+      Source source, LogStore store, Supplier<LogReader> readers, ShapeSettings settings) {
+    this.source = source;
+    this.store = store;
+    this.readers = readers;
     this.settings = settings;
     definitions = new Definitions(source);
-    directory = new Directory(store, log);
-    bookmarks = new Bookmarks(log);
-    answers = new Answers(source, log, directory);
+  }
+
+  private synchronized View view() {
+    LogReader log = readers.get();
+    if (view == null || view.log() != log) {
+      close();
+      var directory = new Directory(store, log);
+      view = new View(log, directory, new Bookmarks(log), new Answers(source, log, directory));
+    }
+    return view;
   }
 
   ShapeSettings settings() {
@@ -55,16 +69,20 @@ public final class ShapeService implements AutoCloseable {
     }
     String handle = from instanceof Offset.Named ? null : given.required("handle");
     ShapeQuery query = ShapeQuery.of(given);
+    View now = view();
+    Directory directory = now.directory();
+    Answers answers = now.answers();
     Definitions.Named wanted = definitions.resolve(query);
     directory.markUsed(wanted.name());
     while (true) {
       try {
         StoredShape shape =
             handle == null
-                ? current(wanted, given.get("expired_handle") != null)
-                : named(wanted, handle);
+                ? current(directory, wanted, given.get("expired_handle") != null)
+                : named(directory, wanted, handle);
         try (var reader =
-            new ShapeReader(shape, log, bookmarks, directory, asEvents && subset == null)) {
+            new ShapeReader(
+                shape, now.log(), now.bookmarks(), directory, asEvents && subset == null)) {
           reader.reach(from, Deadline.after(settings.longPoll().dividedBy(2)));
           if (subset != null) {
             answers.sendSubset(reader, from, query, subset, reply);
@@ -81,7 +99,7 @@ public final class ShapeService implements AutoCloseable {
       } catch (ShapeGone _) {
         // A client without a handle can simply be given the next shape.
         if (handle != null) {
-          reply.mustRefetch(replacement(wanted, handle));
+          reply.mustRefetch(replacement(directory, wanted, handle));
           return;
         }
         directory.findAfresh(wanted.name());
@@ -89,7 +107,8 @@ public final class ShapeService implements AutoCloseable {
     }
   }
 
-  private StoredShape current(Definitions.Named wanted, boolean hadAnother)
+  private static StoredShape current(
+      Directory directory, Definitions.Named wanted, boolean hadAnother)
       throws InterruptedException {
     // If this process lags, it may remember a shape that is older still than the client's last.
     StoredShape shape = hadAnother ? null : directory.remembered(wanted.name());
@@ -103,7 +122,7 @@ public final class ShapeService implements AutoCloseable {
     return shape;
   }
 
-  private StoredShape named(Definitions.Named wanted, String handle) {
+  private static StoredShape named(Directory directory, Definitions.Named wanted, String handle) {
     StoredShape shape = directory.find(wanted.name());
     // A client never takes a handle back once it has had a 409 for it, so only the store decides.
     if (shape != null && !shape.handle().equals(handle)) {
@@ -115,8 +134,8 @@ public final class ShapeService implements AutoCloseable {
     return shape;
   }
 
-  private @Nullable String replacement(Definitions.Named wanted, String dropped)
-      throws InterruptedException {
+  private static @Nullable String replacement(
+      Directory directory, Definitions.Named wanted, String dropped) throws InterruptedException {
     try {
       StoredShape shape = directory.findOrCreate(wanted, Deadline.after(REPLACEMENT_WAIT));
       return shape == null || shape.handle().equals(dropped) ? null : shape.handle();
@@ -127,6 +146,7 @@ public final class ShapeService implements AutoCloseable {
   }
 
   void delete(Parameters given, Reply reply) throws IOException, InterruptedException {
+    Directory directory = view().directory();
     String handle = given.optional("handle");
     boolean isDefined = handle == null || given.optional("table") != null;
     String name =
@@ -148,7 +168,9 @@ public final class ShapeService implements AutoCloseable {
   }
 
   @Override
-  public void close() {
-    directory.close();
+  public synchronized void close() {
+    if (view != null) {
+      view.directory().close();
+    }
   }
 }

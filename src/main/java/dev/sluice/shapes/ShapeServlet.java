@@ -1,6 +1,7 @@
 package dev.sluice.shapes;
 
 import dev.sluice.replication.ShapeException;
+import dev.sluice.sync.ApiException;
 import jakarta.servlet.http.HttpServlet;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
@@ -76,6 +77,8 @@ public final class ShapeServlet extends HttpServlet {
       }
     } catch (ShapeException e) {
       reply.refuse(e);
+    } catch (ApiException e) {
+      reply.refuse(new ShapeException(null, e.description()));
     } catch (InterruptedException _) {
       reply.refuse(new ShapeException(null, "The service is shutting down."));
       Thread.currentThread().interrupt();

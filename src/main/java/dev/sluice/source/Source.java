@@ -28,6 +28,11 @@ public interface Source extends AutoCloseable {
    */
   void check();
 
+  /** Where it is configured to be, without credentials. Asks nothing. */
+  String address();
+
+  SourceIdentity identify(String slot);
+
   /** The existing tables that match any pattern, those with problems included, in name order. */
   List<SourceTable> describe(Collection<TablePattern> patterns);
 

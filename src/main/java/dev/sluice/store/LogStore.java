@@ -32,6 +32,13 @@ public interface LogStore {
    */
   long rewoundAt();
 
+  /** The installation's id, with a suffix that changes at each rewind. */
+  default String historyId() {
+    long rewoundAt = rewoundAt();
+    return installationId()
+        + (rewoundAt == 0 ? "" : "_" + Long.toString(rewoundAt, Character.MAX_RADIX));
+  }
+
   /**
    * Records that the store has gone back, which ends the leader's commits, and tells listeners.
    * Does nothing if there has been a commit since {@code progress} was read.

@@ -35,6 +35,11 @@ public final class ApiException extends RuntimeException {
     return new ApiException(400, "PSYNC_S2001", "Validation failed", details);
   }
 
+  /** Clients ask again. */
+  public static ApiException unavailable(String description) {
+    return new ApiException(503, "PSYNC_S2003", description, null);
+  }
+
   public static ApiException noRoute(String method, String path) {
     return new ApiException(
         404, "PSYNC_S2002", "Not found", "This process has no route " + method + " " + path + ".");
@@ -46,6 +51,10 @@ public final class ApiException extends RuntimeException {
 
   public String code() {
     return code;
+  }
+
+  public String description() {
+    return description;
   }
 
   /** The JSON of the response. */

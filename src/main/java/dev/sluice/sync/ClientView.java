@@ -66,10 +66,6 @@ final class ClientView {
     return unfinished == null;
   }
 
-  Checkpoint announced() {
-    return announced;
-  }
-
   /**
    * Works out the next round, if the client needs one, and counts it as announced. If a read fails,
    * the view stays as it was.

@@ -43,7 +43,7 @@ final class Connection {
     this.newLines = newLines;
   }
 
-  /** Returns when the token has expired, the client has gone or the service is closing. */
+  /** Returns when the token has expired, the client has gone or the feed has ended. */
   void run(OpenStream shown) throws IOException, InterruptedException {
     sendWhatIsDue(shown);
     while (!ended) {
@@ -68,11 +68,6 @@ final class Connection {
 
   private void catchClientUp(Changes changes, Lines lines)
       throws IOException, InterruptedException {
-    if (changes.checkpoint().op() < view.announced().op()) {
-      // The store was restored. What the client holds is checked when it connects again.
-      ended = true;
-      return;
-    }
     try {
       Optional<Round> round = view.advance(changes);
       if (round.isPresent()) {
@@ -85,7 +80,7 @@ final class Connection {
       watch.touchEverything();
     } catch (BehindHorizonException e) {
       feed.catchUp();
-      if (index.checkpoint().equals(changes.checkpoint())) {
+      if (!watch.hasEnded() && index.checkpoint().equals(changes.checkpoint())) {
         throw new IllegalStateException("The store lacks data of its newest checkpoint.", e);
       }
       watch.touchEverything();

@@ -14,6 +14,7 @@ import dev.sluice.plan.run.UnusableRequestException;
 import dev.sluice.replication.Deployment;
 import dev.sluice.replication.Deployments;
 import dev.sluice.replication.StoredFamily;
+import dev.sluice.replication.WriteCheckpoints;
 import dev.sluice.sql.Key;
 import dev.sluice.store.BehindHorizonException;
 import dev.sluice.store.Checkpoint;
@@ -42,12 +43,14 @@ final class Entitlements {
       Map<StoreKey, Grant> buckets, List<ListedStream> streams, Set<StoreKey> lookups) {}
 
   private final LogStore log;
+  private final String prefix;
   private final SharedLookups lookups;
   private final Deployments deployments;
   private final SyncLimits limits;
 
   Entitlements(LogStore log, Deployments deployments, SyncLimits limits) {
     this.log = log;
+    prefix = log.historyId();
     lookups = new SharedLookups(log);
     this.deployments = deployments;
     this.limits = limits;
@@ -77,9 +80,7 @@ final class Entitlements {
         buckets.put(
             StoreKey.of(family.id(), bucket.key().json()),
             new Grant(
-                BucketNames.of(log.installationId(), family, bucket.key()),
-                bucket.priority(),
-                bucket.reasons()));
+                BucketNames.of(prefix, family, bucket.key()), bucket.priority(), bucket.reasons()));
       }
     }
     return new Entitlement(buckets, resolution.streams(), stored.keysRead);
@@ -90,7 +91,10 @@ final class Entitlements {
   }
 
   ConfirmedWrites confirmedWrites(Device device, Checkpoint checkpoint) {
-    return ConfirmedWrites.read(lookups, deploymentAt(checkpoint), device, checkpoint.op());
+    Deployment deployment = deploymentAt(checkpoint);
+    ConfirmedWrites stored = ConfirmedWrites.read(lookups, deployment, device, checkpoint.op());
+    long floor = WriteCheckpoints.isCustom(deployment) ? 0 : WriteCheckpointDesk.floor(log);
+    return new ConfirmedWrites(stored.keys(), Math.max(stored.number(), floor));
   }
 
   Deployment deploymentAt(Checkpoint checkpoint) {
@@ -101,9 +105,16 @@ final class Entitlements {
 
   /** Whether the client holds data, and none of it from this store. */
   boolean isFromElsewhere(StreamRequest request) {
-    String own = log.installationId() + ".";
+    String own = log.installationId();
     return request.resumeAfter().values().stream().anyMatch(op -> op > 0)
         && request.resumeAfter().keySet().stream().noneMatch(name -> name.startsWith(own));
+  }
+
+  /** Whether the client claims operations of this store that lie beyond the checkpoint. */
+  boolean isAhead(StreamRequest request, Checkpoint checkpoint) {
+    String own = log.installationId();
+    return request.resumeAfter().entrySet().stream()
+        .anyMatch(held -> held.getValue() > checkpoint.op() && held.getKey().startsWith(own));
   }
 
   private static ApiException pastLimit(String description) {

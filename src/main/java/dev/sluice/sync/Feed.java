@@ -72,6 +72,13 @@ final class Feed implements StoreListener, AutoCloseable {
     behind.release();
   }
 
+  /** A feed follows one history of the store, so this ends it and its streams. */
+  @Override
+  public void rewound() {
+    index.close();
+    behind.release();
+  }
+
   @Override
   public void compacted(StoreKey bucket) {
     buckets.forget(bucket);
@@ -79,20 +86,11 @@ final class Feed implements StoreListener, AutoCloseable {
 
   /** Returns once every commit made before the call has been applied. */
   void catchUp() {
-    long known = sequence;
-    List<Commit> commits = log.commitsAfter(known, COMMITS_PER_READ);
-    if (commits.isEmpty()) {
-      Progress progress = log.progress();
-      if (progress.sequence() < known) {
-        LOG.warn("The storage database has gone back to an earlier state. Clients will reconnect.");
-        restartAt(progress.sequence(), progress.lastOp(), progress.checkpoint());
-      }
-    }
-    commits.forEach(this::applyStored);
-    while (commits.size() == COMMITS_PER_READ) {
+    List<Commit> commits;
+    do {
       commits = log.commitsAfter(sequence, COMMITS_PER_READ);
       commits.forEach(this::applyStored);
-    }
+    } while (commits.size() == COMMITS_PER_READ);
   }
 
   private void follow() {
@@ -121,7 +119,7 @@ final class Feed implements StoreListener, AutoCloseable {
   }
 
   private synchronized void applyStored(Commit commit) {
-    if (!applyIfNext(commit) && commit.sequence() > sequence) {
+    if (!index.isClosed() && !applyIfNext(commit) && commit.sequence() > sequence) {
       // The commits before this one have been pruned.
       restartAt(commit.sequence(), commit.lastOp(), commit.checkpoint());
     }

@@ -2,8 +2,8 @@ package dev.sluice.sync;
 
 import dev.sluice.auth.ClientToken;
 import dev.sluice.plan.run.SyncRequest;
+import dev.sluice.replication.Admission;
 import dev.sluice.replication.Deployments;
-import dev.sluice.store.Checkpoint;
 import dev.sluice.store.LogStore;
 import dev.sluice.sync.WatchIndex.Watch;
 import java.io.IOException;
@@ -12,6 +12,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
 import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import tools.jackson.databind.JsonNode;
@@ -21,42 +22,78 @@ public final class SyncService implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(SyncService.class);
 
   private final LogStore log;
+  private final Deployments deployments;
+  private final Admission admission;
   private final SyncLimits limits;
   private final ClientMemory memory;
   private final RequestBodies bodies;
   private final Semaphore seats;
-  private final WatchIndex index = new WatchIndex();
   private final Set<OpenStream> open = ConcurrentHashMap.newKeySet();
-  private final BucketLogs buckets;
-  private final ChunkCache chunks;
-  private final Entitlements entitlements;
-  private final Feed feed;
   private final WriteCheckpointDesk desk;
-  private volatile Runnable unsubscribe = () -> {};
+  private volatile @Nullable Serving serving;
+  private volatile boolean closed;
 
-  public SyncService(LogStore log, Deployments deployments, SyncLimits limits) {
-    this(log, deployments, limits, ClientMemory.ofHeap(Runtime.getRuntime().maxMemory()));
+  public SyncService(
+      LogStore log, Deployments deployments, Admission admission, SyncLimits limits) {
+    this(
+        log, deployments, admission, limits, ClientMemory.ofHeap(Runtime.getRuntime().maxMemory()));
   }
 
-  SyncService(LogStore log, Deployments deployments, SyncLimits limits, ClientMemory memory) {
+  SyncService(
+      LogStore log,
+      Deployments deployments,
+      Admission admission,
+      SyncLimits limits,
+      ClientMemory memory) {
     this.memory = memory;
     bodies = new RequestBodies(limits.maxBuckets(), memory.requests());
     this.log = log;
+    this.deployments = deployments;
+    this.admission = admission;
     this.limits = limits;
     seats = new Semaphore(limits.maxConnections());
-    buckets = new BucketLogs(log);
-    chunks = new ChunkCache(log);
-    entitlements = new Entitlements(log, deployments, limits);
-    feed = new Feed(log, index, buckets, chunks);
-    desk = new WriteCheckpointDesk(log, () -> entitlements.deploymentAt(served()));
+    desk =
+        new WriteCheckpointDesk(
+            log,
+            () -> {
+              Serving now = serving();
+              return now.entitlements.deploymentAt(now.served());
+            });
   }
 
   public void start() {
     SyncMetrics.register();
-    feed.start();
-    unsubscribe = log.subscribe(feed);
-    // A commit may have come between the two.
-    feed.committedElsewhere();
+    renew();
+  }
+
+  /** Throws an {@link ApiException} if this process may not serve. */
+  private Serving serving() {
+    requireOpen();
+    Serving known = serving;
+    Serving now = known == null || known.hasEnded() ? renew() : known;
+    // Asked last, so that a refusal which comes later finds this one to end.
+    if (admission.refusal().isPresent()) {
+      throw ApiException.unavailable(
+          "The service's storage may belong to another source. Its log has the cause.");
+    }
+    return now;
+  }
+
+  private synchronized Serving renew() {
+    requireOpen();
+    Serving now = serving;
+    while (now == null || now.hasEnded()) {
+      endStreams();
+      now = new Serving(log, deployments, limits, memory);
+      serving = now;
+    }
+    return now;
+  }
+
+  public synchronized void endStreams() {
+    if (serving != null) {
+      serving.close();
+    }
   }
 
   public int openStreams() {
@@ -73,12 +110,20 @@ public final class SyncService implements AutoCloseable {
 
   /** What a client with these claims would be served for this body of a stream request. */
   public Access access(String claimsJson, JsonNode body) {
-    feed.catchUp();
-    return Access.of(StreamRequest.of(body).withClaims(claimsJson), served(), entitlements);
+    Serving now = serving();
+    now.feed.catchUp();
+    return Access.of(StreamRequest.of(body).withClaims(claimsJson), now.served(), now.entitlements);
   }
 
+  /**
+   * The same one for as long as what was read through it stays true.
+   *
+   * @throws ApiException if nothing may be served
+   */
   public LogReader reader() {
-    return new LogReader(feed, index, buckets, chunks, memory.largeRows());
+    Serving now = serving();
+    now.checkpoint();
+    return now.reader;
   }
 
   RequestBodies bodies() {
@@ -104,9 +149,12 @@ public final class SyncService implements AutoCloseable {
     var shown = new OpenStream(new Device(token.userId(), request.clientId()));
     open.add(shown);
     SyncMetrics.STREAMS.incrementAndGet();
-    try (Watch watch = index.open()) {
-      transport.whenGone(watch::end);
-      connect(token, request, transport, watch).run(shown);
+    try {
+      Serving now = serving();
+      try (Watch watch = now.index.open()) {
+        transport.whenGone(watch::end);
+        connect(now, token, request, transport, watch).run(shown);
+      }
     } catch (InterruptedException _) {
       Thread.currentThread().interrupt();
     } catch (RuntimeException e) {
@@ -139,52 +187,42 @@ public final class SyncService implements AutoCloseable {
         500, "PSYNC_S2001", "Something went wrong. The service's log has the cause.", null);
   }
 
-  /** The newest checkpoint, if there is one. */
-  private Checkpoint served() {
-    Checkpoint checkpoint = index.checkpoint();
-    if (checkpoint.layout() == 0) {
-      throw new ApiException(
-          500,
-          "PSYNC_S2302",
-          "No sync config is active yet.",
-          "Deploy one, or wait until its tables have been read.");
-    }
-    return checkpoint;
-  }
-
   private Connection connect(
-      ClientToken token, StreamRequest request, Transport transport, Watch watch) {
-    long servedOp = index.checkpoint().op();
-    if (request.resumeAfter().values().stream().anyMatch(op -> op > servedOp)) {
+      Serving now, ClientToken token, StreamRequest request, Transport transport, Watch watch) {
+    if (now.entitlements.isAhead(request, now.index.checkpoint())) {
       // Another process may have shown it a newer checkpoint, and it must not be taken back.
-      feed.catchUp();
+      now.feed.catchUp();
     }
-    served();
+    boolean isAhead = now.entitlements.isAhead(request, now.served());
     var device = new Device(token.userId(), request.clientId());
-    if (request.clientId() != null && entitlements.isFromElsewhere(request)) {
+    if (request.clientId() != null && (isAhead || now.entitlements.isFromElsewhere(request))) {
       desk.adopt(device);
+    }
+    // The store may have gone back. Only the source can tell, and only this client waits for that.
+    if (isAhead && !admission.isLevel()) {
+      throw ApiException.unavailable("This client has newer data than the service has at present.");
     }
     SyncRequest wanted = request.withClaims(token.claimsJson());
     return new Connection(
-        feed,
-        index,
-        chunks,
+        now.feed,
+        now.index,
+        now.chunks,
         watch,
-        new ClientView(wanted, device, request.resumeAfter(), entitlements, buckets, watch),
+        new ClientView(wanted, device, request.resumeAfter(), now.entitlements, now.buckets, watch),
         new ExpiryNotices(System.currentTimeMillis(), token.expiresAt().toEpochMilli()),
         () -> new Lines(transport, request.rowsAsText(), memory));
   }
 
   private void requireOpen() {
-    if (index.isClosed()) {
-      throw new ApiException(503, "PSYNC_S2003", "The service is shutting down.", null);
+    if (closed) {
+      throw ApiException.unavailable("The service is shutting down.");
     }
   }
 
   /** Ends the open streams and refuses new ones. */
   @Override
   public void close() {
-    unsubscribe.run();
-    feed.close();
+    closed = true;
+    endStreams();
   }
 }

@@ -5,6 +5,7 @@ import dev.sluice.replication.WriteCheckpoints;
 import dev.sluice.store.LogStore;
 import dev.sluice.store.StoreKey;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
 
@@ -25,9 +26,22 @@ final class WriteCheckpointDesk {
     this.active = active;
   }
 
+  /**
+   * A store that goes back forgets numbers that devices are waiting for. So the time of the rewind
+   * counts as confirmed to every device, as in {@link #adopt}, and new numbers lie above it.
+   */
+  static long floor(LogStore log) {
+    return TimeUnit.MICROSECONDS.toMillis(log.rewoundAt());
+  }
+
   /** The device's next number. */
   long next(Device device) {
-    return request(device, log.writeCheckpoints()::increment);
+    return request(
+        device,
+        key -> {
+          long number = log.writeCheckpoints().increment(key);
+          return number > floor(log) ? number : log.writeCheckpoints().raise(key, floor(log) + 1);
+        });
   }
 
   /** Takes a number that the device has chosen, and returns the highest that it has had. */
@@ -35,7 +49,7 @@ final class WriteCheckpointDesk {
     return request(
         device,
         key -> {
-          long stored = log.writeCheckpoints().raise(key, number);
+          long stored = log.writeCheckpoints().raise(key, Math.max(number, floor(log)));
           // An adopted device may still count from its old numbers, and needs a new one each time.
           boolean adopted = stored >= EARLIEST_ADOPTION && stored <= LATEST_ADOPTION;
           return adopted && number < stored ? log.writeCheckpoints().increment(key) : stored;

@@ -82,6 +82,37 @@ class RestoreTest {
     rig.app.execute("ALTER TABLE orders ADD note text");
     rig.deploy(query);
     rig.catchUp();
+    storeOnlyAFetchOfALaterState();
+
+    if (isUndone) {
+      SERVER.restore();
+    }
+    if (writesOn) {
+      rig.app.execute("SELECT pg_switch_wal()");
+    }
+    rig.start();
+
+    assertThat(rig.rows("ann")).isEqualTo(rig.expected("orders", query));
+    assertThat(rig.hooks.calls("createSlot")).isEqualTo(isUndone ? 2 : 1);
+  }
+
+  @Test
+  void fetchedRowThatAFilterExcludedComesInIfThatStateIsUndone() {
+    String query = "SELECT * FROM orders WHERE item <> 'hidden'";
+    rig.app.execute("ALTER TABLE orders ADD note text");
+    rig.deployText(
+        Rig.config(query) + "initial_snapshot_filters:\n  orders:\n    sql: item <> 'oil'\n");
+    rig.catchUp();
+    storeOnlyAFetchOfALaterState();
+
+    SERVER.restore();
+    rig.start();
+
+    assertThat(rig.rows("ann")).isEqualTo(rig.expected("orders", query));
+  }
+
+  /** Leaves replication stopped, and a backup in which order 2 has just become jam. */
+  private void storeOnlyAFetchOfALaterState() {
     rig.app.execute(
         "INSERT INTO orders VALUES (2, 'hidden', %s)".formatted(Rig.largeText("'a'", 9000)));
     rig.catchUp();
@@ -98,16 +129,6 @@ class RestoreTest {
     Rig.eventually(() -> assertThat(rig.store.progress().aheadUntil()).isPositive());
     rig.stop();
     rig.hooks.clear();
-    if (isUndone) {
-      SERVER.restore();
-    }
-    if (writesOn) {
-      rig.app.execute("SELECT pg_switch_wal()");
-    }
-    rig.start();
-
-    assertThat(rig.rows("ann")).isEqualTo(rig.expected("orders", query));
-    assertThat(rig.hooks.calls("createSlot")).isEqualTo(isUndone ? 2 : 1);
   }
 
   /** A slot's position on disk is older than the one confirmed, as after a restore. */

@@ -5,13 +5,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.sluice.shapes.ShapeService;
 import dev.sluice.shapes.ShapeServlet;
 import dev.sluice.shapes.ShapeSettings;
+import dev.sluice.source.Source;
 import dev.sluice.store.Store;
 import dev.sluice.sync.SyncLimits;
 import dev.sluice.sync.SyncService;
 import dev.sluice.testing.Hooks;
 import dev.sluice.testing.ShapeClient;
 import dev.sluice.testing.StoreKind;
+import dev.sluice.testing.TestAdmission;
 import dev.sluice.testing.TestDatabase;
+import dev.sluice.testing.TestPostgres;
 import java.net.InetAddress;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -34,7 +37,7 @@ public final class ShapeRig implements AutoCloseable {
   public final TestDatabase app;
   public final Hooks hooks;
 
-  /** On the calls by which the API follows the log. */
+  /** On the calls by which the API follows the log and asks the source. */
   public final Hooks feedHooks = new Hooks();
 
   private final Store apiStore;
@@ -46,7 +49,15 @@ public final class ShapeRig implements AutoCloseable {
   }
 
   public ShapeRig(StoreKind kind, String ddl, int maxShapes, int batchBytes) {
-    rig = new Rig(kind);
+    this(new Rig(kind), ddl, maxShapes, batchBytes, Duration.ofSeconds(2));
+  }
+
+  public ShapeRig(TestPostgres sourceServer, String ddl, Duration longPoll) {
+    this(new Rig(sourceServer), ddl, 1000, 20_000, longPoll);
+  }
+
+  private ShapeRig(Rig rig, String ddl, int maxShapes, int batchBytes, Duration longPoll) {
+    this.rig = rig;
     rig.maxShapes = maxShapes;
     rig.batchBytes = batchBytes;
     rig.retention = Duration.ofMillis(300);
@@ -59,16 +70,19 @@ public final class ShapeRig implements AutoCloseable {
         new SyncService(
             feedHooks.wrap(Store.class, apiStore),
             new Deployments(apiStore, apiStore),
+            new TestAdmission(),
             SyncLimits.DEFAULT);
     sync.start();
-    var settings = new ShapeSettings(ShapeClient.SECRET, maxShapes, true, Duration.ofSeconds(2));
+    var settings = new ShapeSettings(ShapeClient.SECRET, maxShapes, true, longPoll);
     var factory = new JettyServletWebServerFactory(0);
     factory.setAddress(InetAddress.getLoopbackAddress());
     web =
         factory.getWebServer(
             new ServletRegistrationBean<>(
                 new ShapeServlet(
-                    new ShapeService(rig.source, apiStore, sync.reader(), settings), 100),
+                    new ShapeService(
+                        feedHooks.wrap(Source.class, rig.source), apiStore, sync::reader, settings),
+                    100),
                 ShapeServlet.PATH));
     web.start();
   }

@@ -83,16 +83,17 @@ class FeedTest {
   }
 
   @Test
-  void noticesThatTheStoreHasGoneBack() {
+  void endsOnceTheStoreHasGoneBack() {
     commit(List.of(bucket(1)), 1);
     commit(List.of(bucket(1)), 2);
     feed.start();
+    store.subscribe(feed);
     Watch watch = watch(Set.of(bucket(1)));
     database.execute("UPDATE sluice.progress SET sequence = 1, last_op = 1, checkpoint_op = 1");
 
     feed.catchUp();
 
-    assertThat(watch.take()).isEqualTo(new Changes(new Checkpoint(1, 0, 1), Set.of(), true));
+    assertThat(watch.hasEnded()).isTrue();
   }
 
   @Test

@@ -5,13 +5,15 @@ import static dev.sluice.testing.SluiceProcess.JWT_SECRET;
 import static dev.sluice.testing.SluiceProcess.KEY_ID;
 
 import com.nimbusds.jose.util.Base64URL;
+import dev.sluice.replication.Admission;
 import dev.sluice.replication.Deployments;
 import dev.sluice.store.LogStore;
+import dev.sluice.store.Store;
 import dev.sluice.store.StoreListener;
-import dev.sluice.store.postgres.PostgresStore;
 import dev.sluice.testing.Hooks;
 import dev.sluice.testing.ModelClient;
 import dev.sluice.testing.SluiceProcess;
+import dev.sluice.testing.TestAdmission;
 import dev.sluice.testing.TrustedKeys;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Proxy;
@@ -32,12 +34,21 @@ final class SyncServer implements AutoCloseable {
   private final WebServer web;
   private final List<ModelClient> clients = new ArrayList<>();
 
-  SyncServer(PostgresStore store, SyncLimits limits) {
+  SyncServer(Store store, SyncLimits limits) {
     this(store, limits, ClientMemory.ofHeap(1 << 30));
   }
 
-  SyncServer(PostgresStore store, SyncLimits limits, ClientMemory memory) {
-    service = new SyncService(hooked(store), new Deployments(store, store), limits, memory);
+  SyncServer(Store store, SyncLimits limits, ClientMemory memory) {
+    this(store, new TestAdmission(), limits, memory);
+  }
+
+  SyncServer(Store store, Admission admission) {
+    this(store, admission, SyncLimits.DEFAULT, ClientMemory.ofHeap(1 << 30));
+  }
+
+  private SyncServer(Store store, Admission admission, SyncLimits limits, ClientMemory memory) {
+    service =
+        new SyncService(hooked(store), new Deployments(store, store), admission, limits, memory);
     service.start();
     var tokens =
         TrustedKeys.of(
@@ -57,7 +68,7 @@ final class SyncServer implements AutoCloseable {
   }
 
   /** The hooks also see the calls that the store makes to its listener. */
-  private LogStore hooked(PostgresStore store) {
+  private LogStore hooked(Store store) {
     LogStore hooked = hooks.wrap(LogStore.class, store);
     InvocationHandler handler =
         (proxy, method, arguments) ->

@@ -8,6 +8,13 @@ import dev.sluice.store.mongo.MongoSetUp;
 import dev.sluice.store.postgres.PostgresStore;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import org.bson.Document;
+import org.springframework.dao.PessimisticLockingFailureException;
 
 /** The stores that a test can run on. */
 public enum StoreKind {
@@ -56,6 +63,30 @@ public enum StoreKind {
     }
 
     @Override
+    public Runnable backUp() {
+      String copy = "backup_" + UUID.randomUUID().toString().replace("-", "");
+      String tables =
+          database
+              .jdbc()
+              .sql(
+                  "SELECT string_agg(tablename, ' ' ORDER BY tablename) FROM pg_tables WHERE schemaname = 'sluice'")
+              .query(String.class)
+              .single();
+      database.execute(
+          "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ; CREATE SCHEMA %s;".formatted(copy)
+              + tables.replaceAll("\\w+", "CREATE TABLE " + copy + ".$0 AS TABLE sluice.$0;"));
+      // A leader's statement may hold its locks in another order.
+      return () ->
+          SluiceProcess.eventually()
+              .ignoreExceptionsInstanceOf(PessimisticLockingFailureException.class)
+              .untilAsserted(() ->
+                  database.execute(
+                      tables.replaceAll(
+                          "\\w+",
+                          "TRUNCATE sluice.$0; INSERT INTO sluice.$0 TABLE " + copy + ".$0;")));
+    }
+
+    @Override
     public void close() {
       database.close();
     }
@@ -86,6 +117,26 @@ public enum StoreKind {
           .getCollection("sluice_state")
           .updateOne(Filters.eq("lease"), Updates.combine(nextToken, forADay));
       database.getCollection("sluice_commits").updateOne(Filters.eq("progress"), nextToken);
+    }
+
+    @Override
+    public Runnable backUp() {
+      List<String> names = database.listCollectionNames().into(new ArrayList<>());
+      Map<String, List<Document>> copy = new HashMap<>();
+      TestMongo.shared()
+          .inTransaction(session ->
+              names.forEach(name ->
+                  copy.put(
+                      name, database.getCollection(name).find(session).into(new ArrayList<>()))));
+      return () ->
+          TestMongo.shared()
+              .inTransaction(session ->
+                  copy.forEach((name, records) -> {
+                    database.getCollection(name).deleteMany(session, new Document());
+                    if (!records.isEmpty()) {
+                      database.getCollection(name).insertMany(session, records);
+                    }
+                  }));
     }
 
     @Override

@@ -2,6 +2,7 @@ package dev.sluice.testing;
 
 import com.mongodb.ConnectionString;
 import com.mongodb.MongoClientSettings;
+import com.mongodb.client.ClientSession;
 import com.mongodb.client.MongoClient;
 import com.mongodb.client.MongoClients;
 import com.mongodb.client.MongoDatabase;
@@ -14,6 +15,7 @@ import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 import org.bson.Document;
 import org.springframework.util.FileSystemUtils;
 import org.testcontainers.DockerClientFactory;
@@ -134,6 +136,15 @@ public final class TestMongo implements AutoCloseable {
 
   public MongoClientSettings.Builder settings() {
     return MongoClientSettings.builder().applyConnectionString(new ConnectionString(uri("admin")));
+  }
+
+  void inTransaction(Consumer<ClientSession> work) {
+    try (ClientSession session = client.startSession()) {
+      session.withTransaction(() -> {
+        work.accept(session);
+        return true;
+      });
+    }
   }
 
   public Document admin(Document command) {

@@ -15,6 +15,9 @@ public interface TestStorage extends AutoCloseable {
   /** Acts as another process that takes over, even from a leader whose lease has not run out. */
   void takeLeaseForGood();
 
+  /** Copies one state of every record, and returns the action that puts it back in one step. */
+  Runnable backUp();
+
   @Override
   void close();
 }

@@ -14,6 +14,7 @@ import dev.sluice.source.ReadFilter;
 import dev.sluice.source.RowOrder;
 import dev.sluice.source.SlotStatus;
 import dev.sluice.source.Source;
+import dev.sluice.source.SourceIdentity;
 import dev.sluice.source.SourceRow;
 import dev.sluice.source.SourceTable;
 import dev.sluice.source.StampedTables;
@@ -23,6 +24,7 @@ import dev.sluice.source.TableTypes;
 import dev.sluice.sql.Row;
 import java.util.Collection;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -39,6 +41,7 @@ public final class PostgresSource implements Source {
   /** The name that existing PowerSync set-ups already have. */
   static final String PUBLICATION = "powersync";
 
+  private final String address;
   private final Connections connections;
   private final TypeCatalog types;
 
@@ -55,6 +58,13 @@ public final class PostgresSource implements Source {
    * @param maxPoolSize the most connections for queries, though never fewer than three
    */
   public PostgresSource(Supplier<PGSimpleDataSource> dataSources, int maxPoolSize) {
+    PGSimpleDataSource server = dataSources.get();
+    address =
+        "%s:%d/%s"
+            .formatted(
+                server.getServerNames()[0].toLowerCase(Locale.ROOT),
+                server.getPortNumbers()[0],
+                server.getDatabaseName());
     connections = new Connections(dataSources, maxPoolSize);
     types = new TypeCatalog(connections);
 
@@ -76,6 +86,16 @@ public final class PostgresSource implements Source {
     try (Session session = connections.openUnpooled()) {
       Prerequisites.check(session);
     }
+  }
+
+  @Override
+  public String address() {
+    return address;
+  }
+
+  @Override
+  public SourceIdentity identify(String slot) {
+    return Identities.read(connections, slot);
   }
 
   @Override
