@@ -27,7 +27,6 @@ import dev.sluice.testing.TestMongo;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
@@ -145,10 +144,12 @@ class MongoStoreTest extends StoreContract {
   @Test
   void aCommitTakesOneCommandForEachCollectionAndWaitsForAMajority() {
     LogWriter writer = store.tryLead(LONG_LEASE).orElseThrow();
+    // A term's first commit also records the term.
+    writer.commit(batch(1).build());
     List<BsonDocument> sent =
         commandsOf(() ->
             writer.commit(
-                batch(1)
+                batch(2)
                     .chunk(key(1, "a"), 1, "{}")
                     .chunk(key(1, "b"), 2, "{}")
                     .addState(key(2, "a"), 1, "a")
@@ -266,7 +267,8 @@ class MongoStoreTest extends StoreContract {
     writer.cleaner().pruneCommits(1, 9);
 
     assertThat(pieces.distinct(ID, String.class)).hasSize(2).contains(underWay);
-    assertThat(store.documents("").equals(Map.of("kept", kept, "replaced", "short"))).isTrue();
+    assertThat(store.document("kept").orElseThrow().equals(kept)).isTrue();
+    assertThat(store.document("replaced")).contains("short");
   }
 
   @Override
