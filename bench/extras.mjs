@@ -131,6 +131,22 @@ export const extraScenarios = {
   },
 
   /** A bucket that was written one durable commit at a time. */
+  async revised({ source, service, scale, report }) {
+    const rows = 100_000 * scale;
+    prepare(source, createTasks('tasks', rows, 1));
+    const [, client] = await firstSync(service, OWN);
+    const writer = source.connect();
+    (await Client.synced(service, 'user0')).close();
+    for (const [name, which] of [['none', 'false'], ['a tenth', 'seq % 10 = 1'], ['all', 'true']]) {
+      await catchUp(writer, client, [`UPDATE tasks SET title = title || '!' WHERE ${which}`]);
+      const [seconds, fresh] = await timed(() => Client.synced(service, 'user0'));
+      expectAtLeast(fresh, rows);
+      fresh.close();
+      report(`first sync ms, ${name} updated`, seconds * 1000);
+    }
+    writer.close();
+  },
+
   async history({ source, service, scale, report }) {
     const commits = 10_000 * scale;
     prepare(source, `${createTasks('tasks', 1, 1)} ${createTasks('drafts', commits + 1, 1)}`);

@@ -31,6 +31,22 @@ export const layouts = {
 
   identity: (scale) => ownTasks(50_000 * scale, 'ALTER TABLE tasks REPLICA IDENTITY FULL'),
 
+  // A later query gives the same rows other columns.
+  overlap: (scale) => ({
+    ...ownTasks(50_000 * scale),
+    streams: { titles: 'SELECT id, title FROM tasks WHERE owner_id = auth.user_id()', tasks: `${OWN_TASKS} AND points >= 0` },
+    ops: 1000 * scale
+  }),
+
+  // A later query fills the same client table from another table, with the same ids.
+  shadowed: (scale) => ({
+    rows: 50_000 * scale,
+    sql: `${createTasks('tasks', 50_000 * scale, 100)}
+      CREATE TABLE drafts AS SELECT * FROM tasks WHERE seq % 100 = 1; ALTER TABLE drafts ADD PRIMARY KEY (id)`,
+    streams: { tasks: OWN_TASKS, drafts: 'SELECT * FROM drafts AS tasks WHERE owner_id = auth.user_id()' },
+    ops: 500 * scale
+  }),
+
   // One row in each bucket.
   sparse: (scale) => ({ rows: 100_000 * scale, sql: createTasks('tasks', 100_000 * scale, 100_000 * scale), ops: 1 }),
 

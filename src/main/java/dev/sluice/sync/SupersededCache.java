@@ -1,5 +1,6 @@
 package dev.sluice.sync;
 
+import dev.sluice.store.ChunkGoneException;
 import com.github.benmanes.caffeine.cache.AsyncCache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.sluice.store.ChunkHeader;
@@ -40,18 +41,17 @@ final class SupersededCache {
   SupersededMarks in(List<ChunkHeader> headers) {
     List<ChunkHeader> run = List.copyOf(SupersededMarks.relevant(headers));
     // Unlike get, this searches outside the cache's locks.
-    return Futures.join(cache.getAll(List.of(run), _ -> Map.of(run, search(run))))
-        .values()
-        .iterator()
-        .next();
+    SupersededMarks marks = Futures.join(cache.getAll(List.of(run), _ -> search(run))).get(run);
+if (marks == null) { throw new ChunkGoneException(List.of(run.getFirst().bucket())); }
+return marks;
   }
 
-  private SupersededMarks search(List<ChunkHeader> run) {
+  /** Empty if the run has been compacted meanwhile, as the cache would log an exception. */
+private Map<List<ChunkHeader>, SupersededMarks> search(List<ChunkHeader> run) {
     try (MemoryBudget.Share memory = searches.share()) {
       memory.await(
           searchBytes(Math.min(LatestOperations.rowsAtMost(run), LatestOperations.MAX_ROWS)));
-      return SupersededMarks.of(new ChunkRun(chunks::get, run), LatestOperations.MAX_ROWS);
-    } catch (InterruptedException _) {
+      return Map.of(run, SupersededMarks.of(new ChunkRun(chunks::get, run), LatestOperations.MAX_ROWS)); } catch (ChunkGoneException _) { return Map.of(); } catch (InterruptedException _) {
       Thread.currentThread().interrupt();
       throw new CancellationException("The service is closing.");
     }
