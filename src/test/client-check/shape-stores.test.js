@@ -72,13 +72,12 @@ async function pgliteSync(options) {
 
 const tanStackDb = (syncMode) => (options) => {
   const collection = createCollection(
-    electricCollectionOptions({ shapeOptions: options, syncMode, getKey: (row) => row.id, startSync: true })
+    electricCollectionOptions({ shapeOptions: options, syncMode, getKey: (row) => row.id })
   );
   // An on-demand collection loads only what a query asks for.
-  const view =
-    syncMode === 'on-demand'
-      ? createLiveQueryCollection({ query: (query) => query.from({ collection }), startSync: true })
-      : collection;
+  const view = syncMode === 'on-demand' ? createLiveQueryCollection((query) => query.from({ collection })) : collection;
+  // Starts it. Without a subscriber it would be emptied after a few seconds.
+  view.subscribeChanges(() => {});
   return {
     name: `TanStack DB (${syncMode})`,
     rows: () => view.toArray,
