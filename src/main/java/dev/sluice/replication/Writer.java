@@ -139,7 +139,6 @@ final class Writer implements AutoCloseable {
   void run(String slot, boolean isStuck) {
     monitor.moved();
     startHelper("watchdog", new Watchdog(source, slot, inbox, journal, monitor, tuning));
-    source.check();
     shapes.restore(log);
     if (isRewound) {
       giveUpSlot("The storage database has gone back to an earlier state.");
