@@ -1,30 +1,36 @@
 package dev.sluice.admin;
 
-import static java.util.stream.Collectors.toMap;
-
 import dev.sluice.plan.SnapshotFilter;
 import dev.sluice.plan.SyncPlan;
 import dev.sluice.plan.TableName;
 import dev.sluice.plan.WriteCheckpointEvents;
 import dev.sluice.plan.compiler.Compilation;
 import dev.sluice.plan.compiler.PlanCompiler;
+import dev.sluice.plan.compiler.SourceSchema;
 import dev.sluice.source.ReadEstimate;
 import dev.sluice.source.ReadFilter;
 import dev.sluice.source.Source;
 import dev.sluice.source.SourceException;
 import dev.sluice.source.SourceTable;
 import dev.sluice.source.TableShape;
+import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Everything that a sync config must pass before it is stored, wherever it comes from. */
 public final class DeployCheck {
+  private static final Logger LOG = LoggerFactory.getLogger(DeployCheck.class);
   private static final int MAX_REJECTIONS = 20;
+  private static final Duration PATIENCE = Duration.ofSeconds(3);
 
   /**
    * What decides whether the source accepts a filter. Tenants' copies of a table agree in it, so
@@ -47,22 +53,64 @@ public final class DeployCheck {
   private DeployCheck() {}
 
   /**
-   * Compiles a config. Only one that has snapshot filters, or a write-checkpoint event that selects
-   * {@code *}, is checked against the source.
+   * Compiles a config that comes from a file. A missing column does not keep the service from
+   * starting, so only snapshot filters and a write-checkpoint event that selects {@code *} are
+   * checked against the source.
    *
    * @throws SourceException if the source has to be asked and cannot be
    */
   public static Compilation compile(String yaml, Source source) {
     Compilation alone = PlanCompiler.compile(yaml, source.defaultSchema());
     SyncPlan plan = alone.plan();
-    if (plan == null
-        || (plan.snapshotFilters().isEmpty() && !WriteCheckpointEvents.dependOnColumns(plan))) {
+    return plan == null || !needsSource(plan) ? alone : checkRequired(yaml, plan, source, false);
+  }
+
+  /**
+   * Compiles a config that comes through the API. It is checked against the source whenever that
+   * answers, and a condition on a missing column is then an error.
+   *
+   * @throws SourceException if the source has to be asked and cannot be
+   */
+  static Compilation compileStrictly(String yaml, Source source) {
+    Compilation alone = PlanCompiler.compile(yaml, source.defaultSchema());
+    SyncPlan plan = alone.plan();
+    if (plan == null) {
       return alone;
     }
+    if (needsSource(plan)) {
+      return checkRequired(yaml, plan, source, true);
+    }
     try {
-      List<SourceTable> tables = source.describe(plan.tables());
-      Compilation compiled = PlanCompiler.compile(yaml, source.defaultSchema(), columns(tables));
-      return withFiltersTried(compiled, tables, source);
+      return check(yaml, plan, promptTableNames(source), source, true);
+    } catch (SourceException e) {
+      LOG.warn("The sync config could not be checked against the source. {}", e.getMessage());
+      return alone;
+    }
+  }
+
+  private static boolean needsSource(SyncPlan plan) {
+    return !plan.snapshotFilters().isEmpty() || WriteCheckpointEvents.dependOnColumns(plan);
+  }
+
+  /** A source that is down takes the pool's whole timeout to say so. */
+  private static List<TableName> promptTableNames(Source source) {
+    try {
+      return CompletableFuture.supplyAsync(source::tableNames, Thread::startVirtualThread)
+          .orTimeout(PATIENCE.toMillis(), TimeUnit.MILLISECONDS)
+          .join();
+    } catch (CompletionException e) {
+      throw new SourceException(
+          e.getCause() instanceof SourceException cause
+              ? String.valueOf(cause.getMessage())
+              : "It has not answered within " + PATIENCE.toSeconds() + " s.",
+          e);
+    }
+  }
+
+  private static Compilation checkRequired(
+      String yaml, SyncPlan plan, Source source, boolean isStrict) {
+    try {
+      return check(yaml, plan, source.tableNames(), source, isStrict);
     } catch (SourceException e) {
       throw new SourceException(
           "The sync config's snapshot filters or write-checkpoint events have to be checked"
@@ -72,10 +120,12 @@ public final class DeployCheck {
     }
   }
 
-  static Map<TableName, List<String>> columns(List<SourceTable> tables) {
-    return tables.stream()
-        .map(SourceTable::shape)
-        .collect(toMap(TableShape::name, TableShape::columnNames));
+  private static Compilation check(
+      String yaml, SyncPlan plan, List<TableName> allNames, Source source, boolean isStrict) {
+    List<SourceTable> tables = source.describe(plan.tables());
+    SourceSchema schema = SourceSchemas.of(tables, allNames, source, isStrict);
+    return withFiltersTried(
+        PlanCompiler.compile(yaml, source.defaultSchema(), schema), tables, source);
   }
 
   /** Adds an error for each filter that the source rejects for one of these tables. */

@@ -29,7 +29,7 @@ record DeployController(Source source, Deployments deployments, AdminSettings se
           "The service's configuration supplies the sync config. Change it there and restart.");
     }
     String content = AdminRequests.syncConfig(request, "content");
-    Compilation compiled = DeployCheck.compile(content, source);
+    Compilation compiled = DeployCheck.compileStrictly(content, source);
     String label = deployments.label(deployments.deploy(content, plan(compiled)).version());
     LOG.info("Deployed sync config {}.", label);
     compiled.diagnostics().forEach(warning -> LOG.warn("{}: {}", label, warning.message()));
@@ -58,7 +58,7 @@ record DeployController(Source source, Deployments deployments, AdminSettings se
       throw busy();
     }
     StoredPlan active = versions.requireActive();
-    SyncPlan plan = plan(DeployCheck.compile(active.content(), source));
+    SyncPlan plan = plan(DeployCheck.compileStrictly(active.content(), source));
     // The check can take seconds, and a deploy made meanwhile must not be undone.
     String label =
         deployments.label(

@@ -4,13 +4,13 @@ import dev.sluice.plan.RowProjection;
 import dev.sluice.plan.SyncPlan;
 import dev.sluice.plan.TableName;
 import dev.sluice.plan.TablePattern;
+import dev.sluice.plan.compiler.SourceSchema;
+import dev.sluice.source.ColumnProblems;
 import dev.sluice.source.Problem;
 import dev.sluice.source.Source;
 import dev.sluice.source.SourceException;
 import dev.sluice.source.SourceTable;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -25,14 +25,16 @@ final class SourceSurvey {
   private final Set<TablePattern> data;
   private final Set<TablePattern> lookups;
   private final List<SourceTable> tables;
-  private final List<TableName> allNames;
+  private final SyncPlan plan;
+  private final @Nullable SourceSchema schema;
   private final @Nullable Problem failure;
 
   private SourceSurvey(
       SyncPlan plan,
       List<SourceTable> tables,
-      List<TableName> allNames,
+      @Nullable SourceSchema schema,
       @Nullable Problem failure) {
+    this.plan = plan;
     patterns = plan.tables();
     data =
         plan.families().stream()
@@ -41,20 +43,22 @@ final class SourceSurvey {
             .collect(Collectors.toSet());
     lookups = plan.lookups().stream().map(RowProjection::table).collect(Collectors.toSet());
     this.tables = tables;
-    this.allNames = allNames;
+    this.schema = schema;
     this.failure = failure;
   }
 
   static SourceSurvey of(SyncPlan plan, Source source) {
     try {
-      return new SourceSurvey(plan, source.describe(plan.tables()), source.tableNames(), null);
+      List<SourceTable> tables = source.describe(plan.tables());
+      return new SourceSurvey(
+          plan, tables, SourceSchemas.of(tables, source.tableNames(), source, true), null);
     } catch (SourceException e) {
       return failed(plan, problem(e));
     }
   }
 
   static SourceSurvey failed(SyncPlan plan, Problem failure) {
-    return new SourceSurvey(plan, List.of(), List.of(), failure);
+    return new SourceSurvey(plan, List.of(), null, failure);
   }
 
   static Problem problem(SourceException failure) {
@@ -69,22 +73,21 @@ final class SourceSurvey {
     return patterns;
   }
 
-  /** Every table of the source, with columns if the plan reads it; null if that is not known. */
-  @Nullable Map<TableName, List<String>> columns() {
-    if (failure != null) {
-      return null;
-    }
-    Map<TableName, List<String>> columns = new HashMap<>(DeployCheck.columns(tables));
-    allNames.forEach(name -> columns.putIfAbsent(name, List.of()));
-    return columns;
+  /** Null if the source could not be asked. */
+  @Nullable SourceSchema schema() {
+    return schema;
   }
 
   List<SourceTable> tables() {
     return tables;
   }
 
+  /** All that a {@link Review} reports at its place in the config. */
   Set<Problem> problems() {
-    return tables.stream().flatMap(table -> table.problems().stream()).collect(Collectors.toSet());
+    return Stream.concat(
+            tables.stream().flatMap(table -> table.problems().stream()),
+            ColumnProblems.of(plan, tables).stream())
+        .collect(Collectors.toSet());
   }
 
   /** The problems of the matching tables that exist. */

@@ -11,6 +11,7 @@ import dev.sluice.plan.RowProjection;
 import dev.sluice.plan.SyncPlan;
 import dev.sluice.plan.SyncStream;
 import dev.sluice.plan.TableName;
+import dev.sluice.plan.TablePattern;
 import dev.sluice.plan.run.BoundProjection;
 import dev.sluice.plan.run.Check;
 import dev.sluice.plan.run.Check.Outcome;
@@ -18,6 +19,7 @@ import dev.sluice.plan.run.Output;
 import dev.sluice.plan.run.RequestTrace;
 import dev.sluice.plan.run.RowTrace;
 import dev.sluice.replication.StoredFamily;
+import dev.sluice.source.SourceTable;
 import dev.sluice.sql.Key;
 import dev.sluice.store.LogStore;
 import dev.sluice.store.StoreKey;
@@ -25,6 +27,7 @@ import dev.sluice.sync.Access;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -53,6 +56,7 @@ final class StreamPaths {
   private final TableName table;
   private final LogStore log;
   private final StoredRows stored;
+  private final Map<TablePattern, List<SourceTable>> described = new HashMap<>();
 
   StreamPaths(Access access, TracedRow row, LogStore log) {
     this.access = access;
@@ -84,6 +88,7 @@ final class StreamPaths {
     RequestTrace ofUser =
         RequestTrace.of(plan, stream, querier, access.request(), access.lookups().get());
     List<Check> checks = new ArrayList<>(ofRow.checks());
+    checks.addAll(missingColumns(querier, ofUser.keys().isEmpty()));
     checks.addAll(ofUser.checks());
     if (ofRow.outputs().isEmpty() || ofUser.keys().isEmpty()) {
       return new Path(stream.name(), false, checks);
@@ -107,6 +112,24 @@ final class StreamPaths {
     Check inLog = inLog(StoreKey.of(family.id(), key.json()), clientTable, shared.get());
     checks.add(inLog);
     return new Path(stream.name(), inLog.outcome() != Outcome.FAIL, checks);
+  }
+
+  /** Names the cause where a subquery's table gives nothing. */
+  private List<Check> missingColumns(Querier querier, boolean decides) {
+    List<Check> checks = new ArrayList<>();
+    for (Querier.Step step : querier.steps()) {
+      RowProjection lookup = plan.lookups().get(step.lookup());
+      for (SourceTable read :
+          described.computeIfAbsent(
+              lookup.table(), pattern -> row.source().describe(List.of(pattern)))) {
+        List<String> lacked = read.shape().columnsIn(row.source()).lackedBy(lookup);
+        if (!lacked.isEmpty()) {
+          Check check = RowTrace.lacks(read.name(), lacked);
+          checks.add(decides ? check : Check.note(check.text()));
+        }
+      }
+    }
+    return checks;
   }
 
   private static Check apart(List<Key> ofRow, List<Key> ofUser) {

@@ -30,7 +30,7 @@ record SyncRulesController(Source source, Deployments deployments, PromptSurveys
   ObjectNode validate(HttpServletRequest request) {
     String content = AdminRequests.syncConfig(request, "content");
     try {
-      Compilation compiled = DeployCheck.compile(content, source);
+      Compilation compiled = DeployCheck.compileStrictly(content, source);
       SyncPlan plan = compiled.plan();
       return plan == null
           ? invalid(compiled.errors())

@@ -32,7 +32,7 @@ record TracedRow(TableShape shape, SourceRow row, boolean excluded, Source sourc
     return RowTrace.of(
         projection,
         shape.name(),
-        shape.columnNames(),
+        shape.columnsIn(source),
         source.decoder(shape, projection.format()).apply(row));
   }
 

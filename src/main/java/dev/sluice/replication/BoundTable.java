@@ -7,6 +7,7 @@ import dev.sluice.plan.RowProjection;
 import dev.sluice.plan.ValueFormat;
 import dev.sluice.plan.run.BoundProjection;
 import dev.sluice.plan.run.Output;
+import dev.sluice.plan.run.TableColumns;
 import dev.sluice.routing.PredicateIndex;
 import dev.sluice.source.Source;
 import dev.sluice.source.SourceRow;
@@ -60,8 +61,9 @@ final class BoundTable extends FollowedTable {
     this.monitor = monitor;
     this.identity = source.identity(shape, table.isKeyless() ? shape.columnNames() : table.key);
 
+    TableColumns columns = shape.columnsIn(source);
     for (Definition definition : followers) {
-      RowProjection chosen = definition.projectionFor(table.name());
+      RowProjection chosen = columns.fit(definition.projectionFor(table.name()));
       var projection = new BoundProjection(chosen, table.name(), shape.columnNames());
       Route route =
           routes.computeIfAbsent(

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.sluice.plan.SyncPlan;
 import dev.sluice.plan.TableName;
 import dev.sluice.plan.TablePattern;
+import dev.sluice.source.ColumnProblems;
 import dev.sluice.source.Imprint;
 import dev.sluice.source.Problem;
 import dev.sluice.source.SourceTable;
@@ -64,6 +65,7 @@ record Survey(int version, int generation, SyncPlan plan, List<SourceTable> tabl
                 false, "Table " + name + " does not exist. It counts as empty until it does."));
       }
     }
+    problems.addAll(ColumnProblems.of(plan, tables));
     return problems;
   }
 }

@@ -1,5 +1,6 @@
 package dev.sluice.replication;
 
+import dev.sluice.plan.NamedColumns;
 import dev.sluice.plan.TableName;
 import dev.sluice.source.Imprint;
 import dev.sluice.source.ReadFilter;
@@ -26,7 +27,11 @@ final class TrackedTable {
     BROKEN
   }
 
-  /** The stored form. */
+  /**
+   * The stored form.
+   *
+   * @param fitted absent from what the first release stored
+   */
   record Document(
       int id,
       TableName name,
@@ -38,7 +43,8 @@ final class TrackedTable {
       List<Integer> filled,
       List<Integer> filling,
       List<Integer> retracting,
-      List<String> cursors) {}
+      List<String> cursors,
+      @Nullable Boolean fitted) {}
 
   /** The cursor of a table that has not been read at all. */
   static final String START = "";
@@ -65,6 +71,9 @@ final class TrackedTable {
 
   /** Where each unfinished share of the read goes on. */
   final List<String> cursors = new ArrayList<>();
+
+  /** Whether its rows were evaluated by projections fitted to its columns. See {@link Refit}. */
+  boolean isFitted = true;
 
   /** Set once fetches have kept checkpoints back, so that no row is fetched that need not be. */
   boolean holdsUnselectedValues;
@@ -98,6 +107,7 @@ final class TrackedTable {
     this(
         stored.id(), stored.name(), stored.shape(), stored.key(), stored.imprint(), stored.terms());
     stage = stored.stage();
+    isFitted = Boolean.TRUE.equals(stored.fitted());
     filled.addAll(stored.filled());
     filling.addAll(stored.filling());
     retracting.addAll(stored.retracting());
@@ -116,7 +126,8 @@ final class TrackedTable {
         List.copyOf(filled),
         List.copyOf(filling),
         List.copyOf(retracting),
-        List.copyOf(cursors));
+        List.copyOf(cursors),
+        isFitted);
   }
 
   /** By which queries select it. A partition's is not its shape's if they name its parent. */
@@ -163,7 +174,10 @@ final class TrackedTable {
     return new ReadFilter(
         terms.filter(),
         definitions.stream()
-            .map(definition -> definition.projectionFor(name()).selection().filter())
+            .map(definition -> definition.projectionFor(name()))
+            .filter(projection ->
+                shape.columnNames().containsAll(NamedColumns.inConditions(projection)))
+            .map(projection -> projection.selection().filter())
             .distinct()
             .toList(),
         columns);

@@ -8,6 +8,7 @@ import dev.sluice.sql.EvaluationException;
 import dev.sluice.sql.Expr;
 import dev.sluice.sql.Expr.Call;
 import dev.sluice.sql.Expr.Literal;
+import dev.sluice.sql.NumericOperands;
 import dev.sluice.sql.Operator;
 import dev.sluice.sql.Value;
 import java.util.ArrayList;
@@ -28,7 +29,9 @@ final class SimpleTests {
         && (value.equals(Casts.of(false)) || Casts.isUnknown(value))) {
       return NEVER;
     }
-    List<Trigger> triggers = test instanceof Call call ? ofCall(call) : List.of();
+    // A numeric equals both a text and a number, so it has no one place in a hash table or a range.
+    List<Trigger> triggers =
+        test instanceof Call call && !NumericOperands.occurIn(test) ? ofCall(call) : List.of();
     // Without constants a test has few variants, so many filters share its evaluation.
     return triggers.isEmpty() && !test.contains(SimpleTests::isConstant)
         ? List.of(truthOf(test))

@@ -1,6 +1,7 @@
 package dev.sluice.source;
 
 import dev.sluice.plan.TableName;
+import dev.sluice.plan.run.TableColumns;
 import java.util.List;
 
 /**
@@ -15,6 +16,15 @@ public record TableShape(
     long sourceId, TableName name, List<Column> columns, List<String> identityColumns) {
   /** A column, with the source's id for its type. */
   public record Column(String name, long typeId) {}
+
+  /** What a projection has to be fitted to before it runs on rows of this shape. */
+  public TableColumns columnsIn(Source source) {
+    return new TableColumns(
+        columnNames(),
+        name ->
+            columns.stream()
+                .anyMatch(column -> column.name().equals(name) && source.isNumeric(column)));
+  }
 
   public List<String> columnNames() {
     return columns.stream().map(Column::name).toList();

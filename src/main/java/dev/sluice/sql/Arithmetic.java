@@ -1,12 +1,16 @@
 package dev.sluice.sql;
 
 import dev.sluice.sql.Value.Int;
+import dev.sluice.sql.Value.Numeric;
 
 /** Arithmetic. Integers stay integers until they overflow, and x / 0 is NULL. */
 final class Arithmetic {
   private Arithmetic() {}
 
   static Value apply(Operator operator, Value leftOperand, Value rightOperand) {
+    if (isExact(leftOperand, rightOperand)) {
+      return Decimals.apply(operator, leftOperand, rightOperand);
+    }
     Value left = Casts.toNumeric(leftOperand);
     Value right = Casts.toNumeric(rightOperand);
     if (operator == Operator.DIVIDE && !Casts.isTrue(right)) {
@@ -22,6 +26,13 @@ final class Arithmetic {
     }
   }
 
+  /** As in Postgres, a numeric stays exact beside an integer, but not beside a real. */
+  private static boolean isExact(Value left, Value right) {
+    return left instanceof Numeric
+        ? right instanceof Numeric || right instanceof Int
+        : right instanceof Numeric && left instanceof Int;
+  }
+
   private static long onIntegers(Operator operator, long left, long right) {
     return switch (operator) {
       case ADD -> Math.addExact(left, right);
@@ -32,17 +43,24 @@ final class Arithmetic {
   }
 
   private static Value onReals(Operator operator, double left, double right) {
-    return Casts.of(
-        switch (operator) {
-          case ADD -> left + right;
-          case SUBTRACT -> left - right;
-          case MULTIPLY -> left * right;
-          default -> left / right;
-        });
+    return Casts.of(onReals(operator.id().charAt(0), left, right));
+  }
+
+  static double onReals(char operator, double left, double right) {
+    return switch (operator) {
+      case '+' -> left + right;
+      case '-' -> left - right;
+      case '*' -> left * right;
+      case '/' -> left / right;
+      default -> left % right;
+    };
   }
 
   /** Works on the whole parts of its operands, and gives a real if either was one. */
   static Value remainder(Value left, Value right) {
+    if (isExact(left, right)) {
+      return Decimals.apply(Operator.REMAINDER, left, right);
+    }
     long divisor = Casts.toInteger(right);
     if (divisor == 0) {
       return Value.NULL;
@@ -53,8 +71,12 @@ final class Arithmetic {
         : Casts.of((double) remainder);
   }
 
-  /** Anything but an integer gives a real. */
+  /** Text and blobs give a real. */
   static Value absolute(Value value) {
+    if (value instanceof Numeric) {
+      int sign = Decimals.compare(value, Casts.FALSE) < 0 ? -1 : 1;
+      return Decimals.apply(Operator.MULTIPLY, value, new Int(sign));
+    }
     return value instanceof Int integer && integer.value() != Long.MIN_VALUE
         ? new Int(Math.abs(integer.value()))
         : Casts.of(Math.abs(Casts.toReal(value)));

@@ -27,6 +27,9 @@ public final class Casts {
   }
 
   static boolean isTrue(Value value) {
+    if (value instanceof Value.Numeric) {
+      return Decimals.compare(value, FALSE) != 0;
+    }
     return value instanceof Int integer ? integer.value() != 0 : Math.abs(toReal(value)) > 0;
   }
 
@@ -71,7 +74,10 @@ public final class Casts {
   }
 
   static long toInteger(Value value) {
-    Value number = isNumber(value) ? value : leadingNumber(toText(value), false);
+    Value number =
+        isNumber(value) || value instanceof Value.Numeric
+            ? toNumeric(value)
+            : leadingNumber(toText(value), false);
     return number instanceof Int integer ? integer.value() : (long) ((Real) number).value();
   }
 
@@ -81,10 +87,13 @@ public final class Casts {
   }
 
   static Value toNumeric(Value value) {
+    if (value instanceof Value.Numeric(Value number, _)) {
+      return number instanceof Value.Decimal(var exact) ? new Real(exact.doubleValue()) : number;
+    }
     return isNumber(value) ? value : leadingNumber(toText(value), true);
   }
 
-  static boolean isNumber(Value value) {
+  public static boolean isNumber(Value value) {
     return value instanceof Int || value instanceof Real;
   }
 

@@ -45,7 +45,20 @@ public final class Comparison {
     if (left instanceof Value.Array a && right instanceof Value.Array b) {
       return compareArrays(a, b);
     }
+    if (left instanceof Value.Numeric a) {
+      return compareNumeric(a, right);
+    }
+    if (right instanceof Value.Numeric b) {
+      return -compareNumeric(b, left);
+    }
     return Casts.isNumber(left) || right instanceof Blob ? -1 : 1;
+  }
+
+  private static int compareNumeric(Value.Numeric numeric, Value other) {
+    if (other instanceof Value.Numeric || Casts.isNumber(other)) {
+      return Decimals.compare(numeric, other);
+    }
+    return numeric.printed() == null ? -1 : compare(numeric.printed(), other);
   }
 
   /** Making the integer a real would round it above 2^53, and match it to its neighbours. */

@@ -90,6 +90,7 @@ final class Evaluator {
       case TO_INTEGER -> new Int(Casts.toInteger(a));
       case TO_REAL -> new Real(Casts.toReal(a));
       case TO_NUMERIC -> Casts.toNumeric(a);
+      case EXACT -> Decimals.ofColumn((Text) a);
       case TO_BLOB -> new Blob(Casts.toBytes(a));
       case JSON_KEYS -> JsonFunctions.keys(a);
       case UPPER -> TextFunctions.upper(a);

@@ -3,6 +3,7 @@ package dev.sluice.sql;
 import dev.sluice.sql.Syntax.Constant;
 import dev.sluice.sql.Syntax.Identifier;
 import dev.sluice.sql.Token.Kind;
+import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -121,6 +122,8 @@ final class ExpressionParser {
       tokens.expect(")");
       // One item that could be JSON text is an array in parentheses, not a list.
       if (items.size() > 1
+          || (items.getFirst() instanceof Syntax.Operation cast
+              && cast.operator() == Operator.TO_NUMERIC)
           || (items.getFirst() instanceof Constant only && !(only.value() instanceof Value.Text))) {
         return inList(subject, items, first);
       }
@@ -209,7 +212,13 @@ final class ExpressionParser {
       throw tokens.fault("A number runs into a name. Write numbers in decimal digits.");
     }
     boolean whole = digits.value().chars().allMatch(Character::isDigit);
-    return constant(Casts.parseNumber(sign + digits.value(), whole), first);
+    Value value = Casts.parseNumber(sign + digits.value(), whole);
+    BigDecimal written = Decimals.parse(sign + digits.value());
+    // The cast gives the same real, and keeps the digits for a comparison with a numeric column.
+    return written == null || Decimals.compare(value, new Value.Decimal(written)) == 0
+        ? constant(value, first)
+        : operation(
+            Operator.TO_NUMERIC, first, constant(Value.Text.of(sign + digits.value()), first));
   }
 
   private Syntax cast(Token first) {

@@ -2,8 +2,10 @@ package dev.sluice.sql;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.math.BigDecimal;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,6 +37,8 @@ public final class Key {
       }
       if (values[i] instanceof Value.Real real && Double.isFinite(real.value())) {
         writeReal(real.value(), scratch);
+      } else if (values[i] instanceof Value.Decimal(BigDecimal decimal)) {
+        scratch.raw(decimal.toPlainString().getBytes(UTF_8));
       } else {
         scratch.value(values[i]);
       }
@@ -44,11 +48,15 @@ public final class Key {
 
   private static void writeReal(double value, JsonWriter out) {
     // Above 2^53 the shortest digits of a real spell a different integer than the one it equals.
-    if (value == Math.rint(value) && value >= -0x1p63 && value < 0x1p63) {
+    if (isInteger(value)) {
       out.integer((long) value);
     } else {
       out.raw(RealText.of(value).getBytes(UTF_8));
     }
+  }
+
+  static boolean isInteger(double value) {
+    return value == Math.rint(value) && value >= -0x1p63 && value < 0x1p63;
   }
 
   /** Whether the value can be matched through a key. NULL, NaN and blobs match nothing. */
@@ -56,6 +64,20 @@ public final class Key {
     return value instanceof Value.Text
         || value instanceof Value.Int
         || (value instanceof Value.Real real && !Double.isNaN(real.value()));
+  }
+
+  /**
+   * The values under which this one is filed, so that all that equals it finds it. A numeric has
+   * two: its text and its number.
+   */
+  public static List<Value> spellings(Value value) {
+    if (!(value instanceof Value.Numeric numeric)) {
+      return canHold(value) ? List.of(value) : List.of();
+    }
+    return Stream.concat(
+            Stream.ofNullable(numeric.printed()), Stream.of(Decimals.simplest(numeric.number())))
+        .filter(spelling -> spelling instanceof Value.Decimal || canHold(spelling))
+        .toList();
   }
 
   /** Takes over bytes that {@link #json} gave. */

@@ -82,7 +82,7 @@ public enum Operator {
   ST_ASTEXT("st_astext", 1, 1),
   ST_ASGEOJSON("st_asgeojson", 1, 1),
 
-  // From here on, only a shape's where clause has them.
+  // From here on, no stored plan has them. All but the last are for a shape's where clause.
   /** A literal {@link Value.Routine}, then its arguments. */
   APPLY("apply"),
   /** Whether the first {@link Value.Array} has every element of the second. */
@@ -91,7 +91,9 @@ public enum Operator {
   /** The subject, then a {@link Value.Array}. */
   IN_ARRAY("in_array"),
   /** The text, then a pattern in which a backslash escapes. */
-  LIKE("like");
+  LIKE("like"),
+  /** A numeric column's text as a {@link Value.Numeric}. {@link NumericOperands} puts it in. */
+  EXACT("exact");
 
   private static final Map<String, Operator> BY_ID =
       Arrays.stream(values()).collect(Collectors.toMap(Operator::id, operator -> operator));

@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** A value of one of SQLite's five types, or one that only a shape's where clause has. */
+/** A value of one of SQLite's five types, or of a Postgres type while it is being compared. */
 public sealed interface Value {
   Value NULL = Null.INSTANCE;
 
@@ -58,7 +58,7 @@ public sealed interface Value {
     }
   }
 
-  /** Never part of a sync config's plan, a row or a key. */
+  /** Never part of a stored plan or of a row. */
   sealed interface ShapeOnly extends Value {}
 
   /**
@@ -78,6 +78,15 @@ public sealed interface Value {
 
   /** A finite Postgres numeric. */
   record Decimal(BigDecimal value) implements ShapeOnly {}
+
+  /**
+   * A Postgres numeric in a sync config's comparison: a number beside numbers, and text beside
+   * text.
+   *
+   * @param number a {@link Decimal}, or a {@link Real} if it is not finite
+   * @param printed its text, if it is a column's value and not computed
+   */
+  record Numeric(Value number, @Nullable Text printed) implements ShapeOnly {}
 
   record Interval(int months, int days, long micros) implements ShapeOnly {}
 

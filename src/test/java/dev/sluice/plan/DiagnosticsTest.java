@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.sluice.plan.compiler.Compilation;
 import dev.sluice.plan.compiler.Diagnostic;
 import dev.sluice.plan.compiler.PlanCompiler;
+import dev.sluice.plan.compiler.SourceSchema;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -122,7 +123,9 @@ class DiagnosticsTest {
     String yaml = Plans.stream("SELECT id, ownerid FROM t", "SELECT * FROM todo");
     var columns =
         Map.of(Plans.T, List.of("id", "ownerId"), new TableName("public", "todos"), List.of("id"));
-    assertThat(PlanCompiler.compile(yaml, "public", columns).diagnostics())
+    assertThat(
+            PlanCompiler.compile(yaml, "public", new SourceSchema(columns, Map.of(), true))
+                .diagnostics())
         .map(Diagnostic::message)
         .containsExactly(
             "Column not found: ownerid in public.t. Did you mean `ownerId`? (line 6, column 21)",

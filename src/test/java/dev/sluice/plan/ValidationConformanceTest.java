@@ -1,9 +1,11 @@
 package dev.sluice.plan;
 
 import dev.sluice.plan.compiler.PlanCompiler;
+import dev.sluice.plan.compiler.SourceSchema;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.TestFactory;
@@ -28,6 +30,9 @@ class ValidationConformanceTest {
     String yaml = expected.get("config").asString();
     Cases.assertOutcome(
         expected,
-        PlanCompiler.compile(yaml, "public", expected.has("source_schema") ? columns : null));
+        PlanCompiler.compile(
+            yaml,
+            "public",
+            expected.has("source_schema") ? new SourceSchema(columns, Map.of(), true) : null));
   }
 }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.plan.compiler.Diagnostic;
 import dev.sluice.plan.compiler.PlanCompiler;
+import dev.sluice.plan.compiler.SourceSchema;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -31,7 +32,9 @@ class WriteCheckpointEventsTest {
             .formatted(event, query);
 
     var errors =
-        PlanCompiler.compile(yaml, "public", SOURCE).diagnostics().stream()
+        PlanCompiler.compile(yaml, "public", new SourceSchema(SOURCE, Map.of(), true))
+            .diagnostics()
+            .stream()
             .filter(Diagnostic::fatal);
 
     if (error == null) {

@@ -59,14 +59,15 @@ class StoredStateTest {
                 List.of(3),
                 List.of(6),
                 List.of(),
-                List.of("")),
+                List.of(""),
+                true),
             """
             {"id":4,"name":{"schema":"public","name":"p"},\
             "shape":{"sourceId":16400,"name":{"schema":"public","name":"t"},\
             "columns":[{"name":"id","typeId":23}],"identityColumns":["id"]},"key":["id"],\
             "imprint":{"revision":"r","continuity":"c","witnesses":["w"]},\
             "terms":{"filter":"id > 0","generation":1},"stage":"CURRENT","filled":[3],"filling":[6],\
-            "retracting":[],"cursors":[""]}\
+            "retracting":[],"cursors":[""],"fitted":true}\
             """),
         Arguments.of(
             new Garbage(

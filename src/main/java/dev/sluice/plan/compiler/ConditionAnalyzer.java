@@ -73,7 +73,7 @@ final class ConditionAnalyzer {
     }
     Expr array = expressions.array(in.collection());
     if (negated || haveOneOrigin(subject, array)) {
-      return test(expressions.membership(subject, array, negated), false, in.span());
+      return test(expressions.membership(subject, array, negated, in.span()), false, in.span());
     }
     return match(
         new Range(subject, Condition.allOf(List.of())),
@@ -136,6 +136,7 @@ final class ConditionAnalyzer {
   }
 
   private Condition equality(Expr left, Expr right, Span span) {
+    new ComparisonChecks(query, span).check(Operator.EQUAL, List.of(left, right));
     if (haveOneOrigin(left, right)
         || originOf(left) == Sources.MIXED
         || originOf(right) == Sources.MIXED) {

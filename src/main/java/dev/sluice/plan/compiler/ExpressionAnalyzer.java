@@ -60,7 +60,7 @@ final class ExpressionAnalyzer {
                   when operator == Operator.OVERLAPS ->
                   Expr.call(operator, array(sides.get(0)), array(sides.get(1)));
               case Syntax.Operation operation ->
-                  call(operation.operator(), analyze(operation.operands()));
+                  call(operation.operator(), analyze(operation.operands()), operation.span());
               case Syntax.In in -> membership(in);
               case Syntax.Subquery subquery -> misplacedSubquery(subquery.span());
             });
@@ -106,10 +106,11 @@ final class ExpressionAnalyzer {
   /** It counts as two levels, since a negated one becomes two. */
   private Expr membership(Syntax.In in) {
     return query.nested(
-        in.span(), () -> membership(analyze(in.subject()), array(in.collection()), in.negated()));
+        in.span(),
+        () -> membership(analyze(in.subject()), array(in.collection()), in.negated(), in.span()));
   }
 
-  Expr membership(Expr subject, Expr array, boolean negated) {
+  Expr membership(Expr subject, Expr array, boolean negated, Span span) {
     var operands = new ArrayList<>(List.of(subject));
     Operator operator =
         negated || query.dialect.isLegacy() ? Operator.IN_JSON_ARRAY : Operator.IN_JSON;
@@ -122,7 +123,7 @@ final class ExpressionAnalyzer {
     } else {
       operands.add(array);
     }
-    Expr test = Expr.call(operator, operands);
+    Expr test = call(operator, operands, span);
     return negated ? Expr.call(Operator.NOT, test) : test;
   }
 
@@ -132,7 +133,8 @@ final class ExpressionAnalyzer {
         "A subquery can only follow IN or stand beside &&, in a condition of WHERE or ON that is not negated.");
   }
 
-  private Expr call(Operator operator, List<Expr> arguments) {
+  private Expr call(Operator operator, List<Expr> arguments, Span span) {
+    new ComparisonChecks(query, span).check(operator, arguments);
     boolean fixed = query.context.options().fixedJsonExtract();
     return Expr.call(fixed ? operator : operator.withLegacyJson(), arguments);
   }
@@ -182,7 +184,7 @@ final class ExpressionAnalyzer {
         return new TableFact(source, TableFact.Kind.TABLE_SUFFIX);
       }
     }
-    query.context.schema().checkColumn(table.pattern(), name, span);
+    query.context.schema().noteColumn(table.pattern(), name, span, query.isInSelectList);
     return new Expr.Column(source, name);
   }
 
@@ -212,7 +214,7 @@ final class ExpressionAnalyzer {
     if (function == Operator.DATETIME || function == Operator.UNIXEPOCH) {
       checkDateArguments(call.arguments());
     }
-    return call(function, arguments);
+    return call(function, arguments, call.span());
   }
 
   private String remedy(String unknownFunction) {

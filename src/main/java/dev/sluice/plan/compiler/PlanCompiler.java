@@ -5,7 +5,6 @@ import static java.util.stream.Collectors.toSet;
 import dev.sluice.plan.EventDefinition;
 import dev.sluice.plan.EventSql;
 import dev.sluice.plan.SyncPlan;
-import dev.sluice.plan.TableName;
 import dev.sluice.sql.Span;
 import dev.sluice.yaml.YamlException;
 import dev.sluice.yaml.YamlFile;
@@ -46,21 +45,16 @@ public final class PlanCompiler {
     return compile(yaml, defaultSchema, null);
   }
 
-  /**
-   * Also warns of tables and columns that the source lacks.
-   *
-   * @param columns those of each table in the source, or null to check nothing against it. A table
-   *     that no query reads needs only its name.
-   */
+  /** Also checks the config against the source's tables and columns, if they are given. */
   public static Compilation compile(
-      String yaml, String defaultSchema, @Nullable Map<TableName, List<String>> columns) {
+      String yaml, String defaultSchema, @Nullable SourceSchema source) {
     var diagnostics = new Diagnostics(yaml);
     try {
       var file = new YamlFile(yaml);
       Node root = file.parse().orElse(null);
       if (root != null) {
         var document = new YamlNode(root, "The sync config", file, diagnostics, new Budget());
-        return new PlanCompiler(document, defaultSchema, new SchemaChecks(columns, diagnostics))
+        return new PlanCompiler(document, defaultSchema, new SchemaChecks(source, diagnostics))
             .compile(document);
       }
       diagnostics.error(
@@ -109,6 +103,7 @@ public final class PlanCompiler {
     if (diagnostics.errorCount() == 0) {
       filters.checkAgainst(built);
     }
+    context.schema().checkColumns(built);
     return new Compilation(
         built, diagnostics.all(), filters.positions(), context.schema().firstMentions());
   }

@@ -22,6 +22,9 @@ final class Query {
   /** What {@code bucket.name} may name. Null when unknown, after a fault in the parameters. */
   @Nullable List<String> bucketParameters;
 
+  /** Whether the analysis has reached what is selected for clients. */
+  boolean isInSelectList;
+
   private final int errorsBefore;
   private int depth;
 

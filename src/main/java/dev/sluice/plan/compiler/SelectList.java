@@ -25,6 +25,7 @@ final class SelectList {
 
   SelectList(Select select, Query query, Names names) {
     this.query = query;
+    query.isInSelectList = true;
     // Only edition 3 has a choice of tables. Elsewhere it is the first source.
     primary = query.dialect == Dialect.STREAM_3 ? Sources.CONSTANT : 0;
     var expressions = new ExpressionAnalyzer(query, names);

@@ -8,6 +8,7 @@ import dev.sluice.plan.TableName;
 import dev.sluice.sql.EvaluationException;
 import dev.sluice.sql.Expr;
 import dev.sluice.sql.Key;
+import dev.sluice.sql.NumericOperands;
 import dev.sluice.sql.Operator;
 import dev.sluice.sql.Row;
 import dev.sluice.sql.Value;
@@ -16,6 +17,7 @@ import java.util.BitSet;
 import java.util.HashSet;
 import java.util.List;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,6 +34,7 @@ public final class BoundProjection {
   private final List<Expr> lookupValues;
   private final @Nullable RowEncoder encoder;
   private final BitSet usedColumns;
+  private final boolean hasOneOutput;
   private final List<Precondition> preconditions = new ArrayList<>();
   private final RowMatcher matcher = new RowMatcher();
 
@@ -57,11 +60,15 @@ public final class BoundProjection {
       }
     }
     usedColumns = binder.used();
+    hasOneOutput =
+        selection.expansions().isEmpty()
+            && Stream.concat(keys.stream(), lookupValues.stream())
+                .noneMatch(NumericOperands::occurIn);
     for (Expr term : selection.filter().operandsOf(Operator.AND)) {
       addPrecondition(term, term::holds);
     }
     for (Expr key : keys) {
-      addPrecondition(key, scope -> Key.canHold(key.evaluate(scope)));
+      addPrecondition(key, scope -> !Key.spellings(key.evaluate(scope)).isEmpty());
     }
   }
 
@@ -125,7 +132,7 @@ public final class BoundProjection {
   public List<Output> evaluate(Row row) {
     matcher.row = row;
     try {
-      return selection.expansions().isEmpty() ? evaluateOnce() : evaluateExpansions();
+      return hasOneOutput ? evaluateOnce() : evaluateAll();
     } finally {
       // A row holds on to the buffer that it was read from.
       matcher.row = NO_ROW;
@@ -138,28 +145,33 @@ public final class BoundProjection {
     return output == null ? List.of() : List.of(output);
   }
 
-  private List<Output> evaluateExpansions() {
+  private List<Output> evaluateAll() {
     var outputs = new ArrayList<Output>();
     var seen = new HashSet<List<Key>>();
     matcher.resetCombinations();
     matcher.forEachMatch(
         selection,
         () -> {
-          Key key = matcher.tuple(keys);
-          Key values = matcher.tuple(lookupValues);
-          if (key == null || values == null || !seen.add(List.of(key, values))) {
-            return;
-          }
-          if (encoder == null) {
-            outputs.add(new Output(key, NO_ID, values.json()));
-          } else if (outputs.isEmpty()) {
-            outputs.add(encoder.encode(key, matcher));
-          } else {
-            // A client row never reads an expansion, so it is the same under every key.
-            outputs.add(new Output(key, outputs.getFirst().id(), outputs.getFirst().data()));
+          List<Key> entries = matcher.tuples(lookupValues);
+          for (Key key : matcher.tuples(keys)) {
+            for (Key values : entries) {
+              if (seen.add(List.of(key, values))) {
+                outputs.add(nextOutput(key, values, outputs));
+              }
+            }
           }
         });
     return outputs;
+  }
+
+  private Output nextOutput(Key key, Key values, List<Output> earlier) {
+    if (encoder == null) {
+      return new Output(key, NO_ID, values.json());
+    }
+    // A client row never reads an expansion, so it is the same under every key.
+    return earlier.isEmpty()
+        ? encoder.encode(key, matcher)
+        : new Output(key, earlier.getFirst().id(), earlier.getFirst().data());
   }
 
   private @Nullable Output output(Key key) {

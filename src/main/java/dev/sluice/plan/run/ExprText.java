@@ -33,6 +33,8 @@ record ExprText(Selection selection) {
   static String of(Value value) {
     return switch (value) {
       case Value.Null _ -> "NULL";
+      case Value.Numeric numeric -> of(numeric.number());
+      case Value.Decimal decimal -> decimal.value().toPlainString();
 
       case Value.Text text -> "'" + text.toString().replace("'", "''") + "'";
       case Value.Blob(byte[] bytes) -> "x'" + HexFormat.of().formatHex(bytes) + "'";
@@ -76,7 +78,7 @@ record ExprText(Selection selection) {
       case IN_LIST ->
           parts.getFirst() + " IN (" + listed(operands.subList(1, operands.size())) + ")";
       case IN_JSON, IN_JSON_ARRAY -> String.join(" IN ", parts);
-      case ARRAY_OR_ERROR, ARRAY_OR_NULL, KEEP_NULL -> parts.getFirst();
+      case ARRAY_OR_ERROR, ARRAY_OR_NULL, KEEP_NULL, EXACT -> parts.getFirst();
       case TO_TEXT, TO_INTEGER, TO_REAL, TO_NUMERIC, TO_BLOB ->
           "CAST(%s AS %s)".formatted(parts.getFirst(), id.substring("to_".length()));
       case CASE -> "CASE " + arms(parts);
@@ -98,7 +100,10 @@ record ExprText(Selection selection) {
 
   private String operand(Expr expr) {
     boolean bare =
-        !(expr instanceof Expr.Call call) || call.operator().isFunction() || isParameter(expr);
+        !(expr instanceof Expr.Call call)
+            || call.operator().isFunction()
+            || call.operator() == Operator.EXACT
+            || isParameter(expr);
     return bare ? of(expr) : "(" + of(expr) + ")";
   }
 

@@ -19,6 +19,8 @@ abstract class Matcher implements Scope {
   /** For one row or one request. The arrays that multiply may come from a client. */
   static final int MAX_COMBINATIONS = 1_000_000;
 
+  private static final int MAX_SPELLINGS = 1 << 8;
+
   private final JsonWriter scratch = new JsonWriter(64);
   private Value[] slots = {};
   private int combinations;
@@ -61,6 +63,29 @@ abstract class Matcher implements Scope {
         expand(expansions, level + 1, parsed, action);
       }
     }
+  }
+
+  /** The values as a tuple, in each combination of their {@linkplain Key#spellings spellings}. */
+  final List<Key> tuples(List<Expr> expressions) {
+    List<Value[]> tuples = List.<Value[]>of(new Value[expressions.size()]);
+    for (int i = 0; i < expressions.size() && !tuples.isEmpty(); i++) {
+      Value value = expressions.get(i).evaluate(this);
+      List<Value> spellings =
+          isKeptNull(value, expressions.get(i)) ? List.of(value) : Key.spellings(value);
+      if (tuples.size() * spellings.size() > MAX_SPELLINGS) {
+        throw new EvaluationException(
+            "A query matches more than the limit of 8 numeric values at once.");
+      }
+      List<Value[]> longer = new ArrayList<>();
+      for (Value[] tuple : tuples) {
+        for (Value spelling : spellings) {
+          longer.add(tuple.clone());
+          longer.getLast()[i] = spelling;
+        }
+      }
+      tuples = longer;
+    }
+    return tuples.stream().map(tuple -> Key.of(tuple, scratch)).toList();
   }
 
   /** The values as a tuple, or null if one of them can match nothing. */

@@ -17,6 +17,22 @@ import java.util.List;
  * @param outputs as replication gets them
  */
 public record RowTrace(List<Check> checks, List<Output> outputs) {
+  /** For a table whose schema is known. */
+  public static RowTrace of(
+      RowProjection projection, TableName table, TableColumns columns, Row row) {
+    List<String> lacked = columns.lackedBy(projection);
+    return lacked.isEmpty()
+        ? of(columns.fit(projection), table, columns.names(), row)
+        : new RowTrace(List.of(lacks(table, lacked)), List.of());
+  }
+
+  public static Check lacks(TableName table, List<String> columns) {
+    return Check.of(
+        false,
+        "A condition names %s, which %s lacks, so it selects nothing from that table."
+            .formatted(codes(columns), code(table.describe())));
+  }
+
   public static RowTrace of(
       RowProjection projection, TableName table, List<String> columns, Row row) {
     var binder = new ColumnBinder(projection.table(), table, columns, 0);

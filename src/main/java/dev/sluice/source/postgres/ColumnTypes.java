@@ -39,6 +39,8 @@ final class ColumnTypes {
       SELECT DISTINCT ON (a.attrelid, a.attnum)
         a.attrelid, a.attname, a.attnotnull, a.attndims, t.typname, t.typtype, a.modifier, a.is_array,
         t.typnamespace = 'pg_catalog'::regnamespace AS is_built_in,
+        CASE t.typtype WHEN 'e' THEN
+          ARRAY(SELECT enumlabel::text FROM pg_enum WHERE enumtypid = t.oid ORDER BY enumsortorder) END AS labels,
         coalesce(c.collprovider::text, d.provider, 'c') AS provider,
         coalesce(c.collcollate::text, d.datcollate::text) AS collate,
         coalesce(c.collctype::text, d.datctype::text) AS ctype,
@@ -54,7 +56,11 @@ final class ColumnTypes {
       """;
 
   private record Entry(
-      long table, TypedColumn column, @Nullable Integer keyPosition, int dimensions) {}
+      long table,
+      TypedColumn column,
+      @Nullable Integer keyPosition,
+      int dimensions,
+      List<String> labels) {}
 
   private ColumnTypes() {}
 
@@ -75,7 +81,11 @@ final class ColumnTypes {
             .toList(),
         entries.stream()
             .filter(entry -> entry.dimensions() > 1)
-            .collect(toMap(entry -> entry.column().name(), Entry::dimensions)));
+            .collect(toMap(entry -> entry.column().name(), Entry::dimensions)),
+        entries.stream()
+            .filter(entry ->
+                entry.column().kind() == TypedColumn.Kind.ENUM && !entry.column().isArray())
+            .collect(toMap(entry -> entry.column().name(), Entry::labels)));
   }
 
   private static Entry entry(ResultSet row) throws SQLException {
@@ -101,6 +111,7 @@ final class ColumnTypes {
                 row.getBoolean("is_deterministic")),
             row.getBoolean("attnotnull")),
         row.getObject("key_position", Integer.class),
-        row.getInt("attndims"));
+        row.getInt("attndims"),
+        Session.strings(row, "labels"));
   }
 }

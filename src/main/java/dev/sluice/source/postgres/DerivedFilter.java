@@ -6,6 +6,7 @@ import static dev.sluice.source.postgres.Conditions.TRUE;
 import dev.sluice.sql.EvaluationException;
 import dev.sluice.sql.Expr;
 import dev.sluice.sql.Json;
+import dev.sluice.sql.NumericOperands;
 import dev.sluice.sql.Operator;
 import dev.sluice.sql.Scope;
 import dev.sluice.sql.Value;
@@ -32,7 +33,12 @@ final class DerivedFilter {
     if (rowFilters.contains(Expr.Literal.TRUE)) {
       return TRUE;
     }
-    return Conditions.or(new DerivedFilter(table).whenEach(true, rowFilters));
+    var derived = new DerivedFilter(table);
+    var numerics =
+        new NumericOperands(name ->
+            derived.column(new Expr.Column(0, name)).filter(FilterColumn::isNumeric).isPresent());
+    return Conditions.or(
+        derived.whenEach(true, rowFilters.stream().map(numerics::inCondition).toList()));
   }
 
   private List<String> whenEach(boolean truth, List<Expr> expressions) {
@@ -66,6 +72,7 @@ final class DerivedFilter {
       case AND -> all(truth, whenEach(truth, arguments));
       case OR -> all(!truth, whenEach(truth, arguments));
       case NOT -> when(!truth, first);
+      case EXACT -> when(truth, first);
       case IS_TRUE -> truth ? when(true, first) : TRUE;
       case IS_FALSE -> truth ? when(false, first) : TRUE;
       case IS_NULL -> ofColumn(first, column -> truth ? column.isNull() : column.isNotNull());
@@ -90,7 +97,7 @@ final class DerivedFilter {
   }
 
   private String compare(boolean truth, Expr left, Comparison comparison, Expr right) {
-    if (right instanceof Expr.Column && !(left instanceof Expr.Column)) {
+    if (column(right).isPresent() && column(left).isEmpty()) {
       return compare(truth, right, comparison.mirrored(), left);
     }
     return constants(List.of(right))
@@ -115,7 +122,9 @@ final class DerivedFilter {
 
   private Optional<FilterColumn> column(Expr expr) {
     return Optional.ofNullable(
-            expr instanceof Expr.Column column ? table.columns().get(column.name()) : null)
+            expr.operandsOf(Operator.EXACT).getFirst() instanceof Expr.Column column
+                ? table.columns().get(column.name())
+                : null)
         .map(LockedTable.Column::filter);
   }
 

@@ -40,6 +40,7 @@ record FilterColumn(
         WHEN base.oid = 'bool'::regtype THEN 'BOOLEAN'
         WHEN base.oid IN ('int2'::regtype, 'int4'::regtype, 'int8'::regtype) THEN 'INTEGER'
         WHEN base.oid = 'float8'::regtype THEN 'DOUBLE'
+        WHEN base.oid = 'numeric'::regtype THEN 'NUMERIC'
         WHEN base.oid IN ('text'::regtype, 'varchar'::regtype) THEN 'TEXT'
         WHEN base.oid = 'bpchar'::regtype OR (typname = 'citext' AND typtype = 'b') THEN 'LOOSE_TEXT'
         WHEN base.oid = 'uuid'::regtype THEN 'UUID'
@@ -62,6 +63,7 @@ record FilterColumn(
     ENUM,
     INTEGER,
     DOUBLE,
+    NUMERIC,
     TEXT,
     /** Postgres ignores padding or letter case, so only equality carries over. */
     LOOSE_TEXT,
@@ -84,6 +86,10 @@ record FilterColumn(
 
   boolean isTemporal() {
     return kind == Kind.DATE || kind == Kind.TIMESTAMP || kind == Kind.TIMESTAMPTZ;
+  }
+
+  boolean isNumeric() {
+    return kind == Kind.NUMERIC;
   }
 
   boolean hasFewValues() {
@@ -116,7 +122,7 @@ record FilterColumn(
   }
 
   String hasTruth(boolean truth) {
-    return kind == Kind.INTEGER
+    return kind == Kind.INTEGER || isNumeric()
         ? compares(truth ? Comparison.NOT_EQUAL : Comparison.EQUAL, new Value.Int(0))
         : TRUE;
   }
@@ -191,7 +197,10 @@ record FilterColumn(
   private Optional<String> constant(Value value) {
     return Optional.ofNullable(
         switch (value) {
-          case Value.Int(long integer) when kind == Kind.INTEGER -> Long.toString(integer);
+          case Value.Int(long integer) when kind == Kind.INTEGER || isNumeric() ->
+              Long.toString(integer);
+          case Value.Numeric(Value.Decimal(var number), _) when isNumeric() ->
+              number.toPlainString();
           case Value.Int(long integer)
               when kind == Kind.DOUBLE && -MAX_EXACT_REAL <= integer && integer <= MAX_EXACT_REAL ->
               Long.toString(integer);

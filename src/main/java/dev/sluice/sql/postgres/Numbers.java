@@ -1,5 +1,6 @@
 package dev.sluice.sql.postgres;
 
+import dev.sluice.sql.Decimals;
 import dev.sluice.sql.EvaluationException;
 import dev.sluice.sql.Value;
 import dev.sluice.sql.Value.Decimal;
@@ -166,7 +167,7 @@ final class Numbers {
       return new Real(checked(real, to, Double.isFinite(real), real != 0));
     }
     var digits = new MathContext(from == Type.FLOAT4 ? 6 : 15, RoundingMode.HALF_EVEN);
-    return Numerics.of(new BigDecimal(real, digits).stripTrailingZeros());
+    return Decimals.of(new BigDecimal(real, digits).stripTrailingZeros());
   }
 
   static long toLong(double value) {

@@ -163,7 +163,9 @@ class DerivedFilterTest {
           mood != 'sad'                                 | "mood" IN ('ok', '1', 'it''s')
           at >= '2024-01-01'                            | "at" >= '2024-01-01 00:00+00'
           score < 1.5                                   | "score" < '1.5'
-          price > 10                                    |
+          price > 10                                    | "price" > 10
+          price BETWEEN 0.1 + 0.2 AND 1e2               | ("price" >= 0.3 AND "price" <= 100)
+          price > '10'                                  |
           n = 1 OR upper(state) = 'A'                   |
           """)
   void commonConditionsAreSentToPostgres(String where, String predicate) {
@@ -213,7 +215,9 @@ class DerivedFilterTest {
             new Selection(filter, List.of()),
             List.of(),
             new RowProjection.LookupValues(List.of()));
-    var projection = new BoundProjection(filtered, table.name(), table.columnNames());
+    var projection =
+        new BoundProjection(
+            table.columnsIn(fixture.source).fit(filtered), table.name(), table.columnNames());
     return rowsByFormat.stream()
         .flatMap(List::stream)
         .filter(row -> {
