@@ -38,6 +38,8 @@ final class CatalogWatcher implements StoreListener {
   /** Asks for a survey that sees some transactions. A doubt is settled by finding no change. */
   private record Question(List<Long> transactionIds, boolean isDoubt) {}
 
+  final Redescriptions redescriptions = new Redescriptions(this::lookSoon);
+
   private final Source source;
   private final Deployments deployments;
   private final ShapeRegistry shapes;
@@ -56,6 +58,7 @@ final class CatalogWatcher implements StoreListener {
   private volatile boolean hasPartitions;
   private volatile long surveyNanos;
   private long nextHintAt = System.nanoTime();
+  private long nextLookAt = System.nanoTime();
   private int surveyedVersion;
   private Survey.@Nullable Digest surveyed;
 
@@ -109,6 +112,15 @@ final class CatalogWatcher implements StoreListener {
     }
   }
 
+  /** As a hint, but holds no checkpoint. For the writer only. */
+  private void lookSoon() {
+    long now = System.nanoTime();
+    if (now - nextLookAt >= 0) {
+      nextLookAt = now + HINT_REST * surveyNanos;
+      bell.ring();
+    }
+  }
+
   /** The {@link #stamp} is out of date. */
   void askAgain() {
     ask(new Question(List.of(), false));
@@ -156,7 +168,7 @@ final class CatalogWatcher implements StoreListener {
         interval,
         () -> {
           try {
-            look(apply);
+            redescriptions.settleBy(source, () -> look(apply));
             monitor.report(FAILURE, List.of());
           } catch (CancellationException e) {
             throw e;

@@ -72,6 +72,15 @@ final class Followers {
     return known.tables();
   }
 
+  /** Whether the key of a row that this change inserts may have state. */
+  boolean mayHaveState(
+      FollowedTable table, StreamEvent.RowChange change, StreamEvent.Begin transaction) {
+    // A shape does not outlive DDL on its table.
+    return table.hasStateForFreeKeys()
+        || (table instanceof BoundTable
+            && catalog.redescriptions.isInDoubt(table.table, change.table(), transaction));
+  }
+
   BoundTable bind(TrackedTable table, TableShape shape, Set<Integer> definitions) {
     return new BoundTable(
         table, shape, registry.definitions(definitions), table.filling, source, monitor);
