@@ -146,6 +146,7 @@ final class Writer implements AutoCloseable {
       giveUpSlot("A new sync config is waiting behind a change that keeps failing.");
     }
     ensureSlot(slot);
+    Refit.schedule(registry, source);
     finishRetractions();
     List<Runnable> subscriptions =
         List.of(log.subscribe(catalog), log.subscribe(writeCheckpoints), log.subscribe(shapes));
