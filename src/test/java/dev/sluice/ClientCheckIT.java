@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.sluice.testing.Program;
 import dev.sluice.testing.SluiceProcess;
 import dev.sluice.testing.StoreKind;
+import dev.sluice.testing.TestDatabase;
 import dev.sluice.testing.TestPostgres;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -25,18 +26,13 @@ class ClientCheckIT {
   })
   void passesEveryScenarioOverBothTransports(
       StoreKind kind, String file, int scenarios, @TempDir Path folder) {
-    ProcessBuilder node = node(file);
-
     try (var source = TestPostgres.shared().newDatabase();
         var store = kind.newStorage();
         var sluice = SluiceProcess.start(source.uri(), store.uri())) {
+      ProcessBuilder node = node(file, sluice, source);
       node.environment()
           .putAll(
               Map.of(
-                  "CHECK_SERVICE_URL",
-                  sluice.url(),
-                  "CHECK_SOURCE_URI",
-                  source.uri(),
                   "CHECK_ADMIN_TOKEN",
                   SluiceProcess.ADMIN_TOKEN,
                   "CHECK_JWT_SECRET",
@@ -66,7 +62,7 @@ class ClientCheckIT {
   }
 
   /** Runs one of the check's test files. */
-  static ProcessBuilder node(String file) {
+  static ProcessBuilder node(String file, SluiceProcess sluice, TestDatabase source) {
     assertThat(CHECK.resolve("node_modules")).as("the packages that bin/test installs").exists();
     var builder =
         new ProcessBuilder(
@@ -76,6 +72,8 @@ class ClientCheckIT {
             "--test-force-exit",
             file);
     builder.environment().put("CHECK_WAIT_MS", "120000");
+    builder.environment().put("CHECK_SERVICE_URL", sluice.url());
+    builder.environment().put("CHECK_SOURCE_URI", source.uri());
     return builder.directory(CHECK.toFile());
   }
 }

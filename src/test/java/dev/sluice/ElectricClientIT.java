@@ -10,7 +10,6 @@ import dev.sluice.testing.TestDatabase;
 import dev.sluice.testing.TestPostgres;
 import dev.sluice.testing.TestStorage;
 import java.nio.file.Path;
-import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -73,16 +72,8 @@ class ElectricClientIT {
   }
 
   private Program run(String file) {
-    ProcessBuilder node = ClientCheckIT.node(file);
-    node.environment()
-        .putAll(
-            Map.of(
-                "CHECK_SERVICE_URL",
-                sluice.url(),
-                "CHECK_SOURCE_URI",
-                source.uri(),
-                "CHECK_SHAPE_SECRET",
-                ShapeClient.SECRET));
+    ProcessBuilder node = ClientCheckIT.node(file, sluice, source);
+    node.environment().put("CHECK_SHAPE_SECRET", ShapeClient.SECRET);
     return new Program(node, folder.resolve("report.tap"));
   }
 }

@@ -6,6 +6,7 @@ import static dev.sluice.testing.SluiceProcess.signedToken;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.replication.ManualCompaction;
+import dev.sluice.store.LogStore;
 import dev.sluice.testing.Hooks;
 import dev.sluice.testing.ModelClient;
 import dev.sluice.testing.StalledClient;
@@ -17,7 +18,6 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
@@ -184,12 +184,14 @@ class DownloadTest {
     for (int i = 0; i < 4; i++) {
       RIG.commit("UPDATE todos SET body = '" + i + "' WHERE id NOT LIKE '%00'");
     }
-    var compaction = new ManualCompaction(RIG.store);
-    var compacting = CompletableFuture.runAsync(compaction::compactAll);
-    do {
-      RIG.commit("UPDATE todos SET body = gen_random_uuid() WHERE id LIKE '%7'");
-    } while (!compacting.isDone());
-    compacting.join();
+    // Writes land between reading a log and replacing it, and between two replacements.
+    Runnable write =
+        () -> RIG.commit("UPDATE todos SET body = gen_random_uuid() WHERE id LIKE '%7'");
+    var hooks = new Hooks();
+    hooks.before("replaceChunks", Hooks.at(1, write));
+    hooks.after("replaceChunks", Hooks.at(1, write));
+    new ManualCompaction(hooks.wrap(LogStore.class, RIG.store)).compactAll();
+    assertThat(hooks.calls("replaceChunks")).isGreaterThan(1);
 
     String[] expected =
         RIG.app
