@@ -2,11 +2,11 @@ package dev.sluice.admin;
 
 import dev.sluice.plan.SnapshotFilter;
 import dev.sluice.plan.SyncPlan;
-import dev.sluice.plan.TableName;
 import dev.sluice.plan.WriteCheckpointEvents;
 import dev.sluice.plan.compiler.Compilation;
 import dev.sluice.plan.compiler.PlanCompiler;
 import dev.sluice.plan.compiler.SourceSchema;
+import dev.sluice.source.ColumnProblems;
 import dev.sluice.source.ReadEstimate;
 import dev.sluice.source.ReadFilter;
 import dev.sluice.source.Source;
@@ -21,7 +21,9 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -81,7 +83,10 @@ public final class DeployCheck {
       return checkRequired(yaml, plan, source, true);
     }
     try {
-      return check(yaml, plan, promptTableNames(source), source, true);
+      // Types and suggestions cost further queries, which a sound config need not wait for.
+      return ColumnProblems.of(plan, describePromptly(plan, source)).isEmpty()
+          ? alone
+          : check(yaml, plan, source, true);
     } catch (SourceException e) {
       LOG.warn("The sync config could not be checked against the source. {}", e.getMessage());
       return alone;
@@ -92,25 +97,34 @@ public final class DeployCheck {
     return !plan.snapshotFilters().isEmpty() || WriteCheckpointEvents.dependOnColumns(plan);
   }
 
-  /** A source that is down takes the pool's whole timeout to say so. */
-  private static List<TableName> promptTableNames(Source source) {
+  /**
+   * A source that is down takes the pool's whole timeout to say so. One that is only slow to
+   * describe many tables shows itself by answering a simpler question.
+   */
+  private static List<SourceTable> describePromptly(SyncPlan plan, Source source) {
+    Executor threads = Thread::startVirtualThread;
+    var tables = CompletableFuture.supplyAsync(() -> source.describe(plan.tables()), threads);
+    var sign =
+        CompletableFuture.supplyAsync(
+            () -> tables.isDone() ? null : source.tableNames(),
+            CompletableFuture.delayedExecutor(1, TimeUnit.SECONDS, threads));
     try {
-      return CompletableFuture.supplyAsync(source::tableNames, Thread::startVirtualThread)
+      CompletableFuture.anyOf(tables, sign)
           .orTimeout(PATIENCE.toMillis(), TimeUnit.MILLISECONDS)
           .join();
+      return tables.join();
     } catch (CompletionException e) {
-      throw new SourceException(
-          e.getCause() instanceof SourceException cause
-              ? String.valueOf(cause.getMessage())
-              : "It has not answered within " + PATIENCE.toSeconds() + " s.",
-          e);
+      if (e.getCause() instanceof TimeoutException) {
+        throw new SourceException("It has not answered within " + PATIENCE.toSeconds() + " s.", e);
+      }
+      throw e.getCause() instanceof SourceException cause ? cause : e;
     }
   }
 
   private static Compilation checkRequired(
       String yaml, SyncPlan plan, Source source, boolean isStrict) {
     try {
-      return check(yaml, plan, source.tableNames(), source, isStrict);
+      return check(yaml, plan, source, isStrict);
     } catch (SourceException e) {
       throw new SourceException(
           "The sync config's snapshot filters or write-checkpoint events have to be checked"
@@ -120,10 +134,9 @@ public final class DeployCheck {
     }
   }
 
-  private static Compilation check(
-      String yaml, SyncPlan plan, List<TableName> allNames, Source source, boolean isStrict) {
+  private static Compilation check(String yaml, SyncPlan plan, Source source, boolean isStrict) {
     List<SourceTable> tables = source.describe(plan.tables());
-    SourceSchema schema = SourceSchemas.of(tables, allNames, source, isStrict);
+    SourceSchema schema = SourceSchemas.of(tables, source.tableNames(), source, isStrict);
     return withFiltersTried(
         PlanCompiler.compile(yaml, source.defaultSchema(), schema), tables, source);
   }

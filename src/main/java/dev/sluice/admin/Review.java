@@ -48,7 +48,7 @@ record Review(
   }
 
   private static Compilation compile(String yaml, Source source, SourceSurvey survey) {
-    return PlanCompiler.compile(yaml, source.defaultSchema(), survey.schema());
+    return PlanCompiler.compile(yaml, source.defaultSchema(), survey.schema(source));
   }
 
   private static Review of(Compilation compiled, SourceSurvey survey) {

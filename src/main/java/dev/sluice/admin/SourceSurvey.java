@@ -11,6 +11,7 @@ import dev.sluice.source.Source;
 import dev.sluice.source.SourceException;
 import dev.sluice.source.SourceTable;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -26,13 +27,13 @@ final class SourceSurvey {
   private final Set<TablePattern> lookups;
   private final List<SourceTable> tables;
   private final SyncPlan plan;
-  private final @Nullable SourceSchema schema;
+  private final List<TableName> allNames;
   private final @Nullable Problem failure;
 
   private SourceSurvey(
       SyncPlan plan,
       List<SourceTable> tables,
-      @Nullable SourceSchema schema,
+      List<TableName> allNames,
       @Nullable Problem failure) {
     this.plan = plan;
     patterns = plan.tables();
@@ -43,22 +44,20 @@ final class SourceSurvey {
             .collect(Collectors.toSet());
     lookups = plan.lookups().stream().map(RowProjection::table).collect(Collectors.toSet());
     this.tables = tables;
-    this.schema = schema;
+    this.allNames = allNames;
     this.failure = failure;
   }
 
   static SourceSurvey of(SyncPlan plan, Source source) {
     try {
-      List<SourceTable> tables = source.describe(plan.tables());
-      return new SourceSurvey(
-          plan, tables, SourceSchemas.of(tables, source.tableNames(), source, true), null);
+      return new SourceSurvey(plan, source.describe(plan.tables()), source.tableNames(), null);
     } catch (SourceException e) {
       return failed(plan, problem(e));
     }
   }
 
   static SourceSurvey failed(SyncPlan plan, Problem failure) {
-    return new SourceSurvey(plan, List.of(), null, failure);
+    return new SourceSurvey(plan, List.of(), List.of(), failure);
   }
 
   static Problem problem(SourceException failure) {
@@ -73,9 +72,13 @@ final class SourceSurvey {
     return patterns;
   }
 
-  /** Null if the source could not be asked. */
-  @Nullable SourceSchema schema() {
-    return schema;
+  /** Asks for the columns' types, which callers that poll do without. Null if the survey failed. */
+  @Nullable SourceSchema schema(Source source) {
+    try {
+      return failure == null ? SourceSchemas.of(tables, allNames, source, true) : null;
+    } catch (SourceException _) {
+      return new SourceSchema(ColumnProblems.columns(tables), Map.of(), true);
+    }
   }
 
   List<SourceTable> tables() {
