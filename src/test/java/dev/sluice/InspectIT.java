@@ -160,7 +160,7 @@ class InspectIT {
     assertThat(answer.get("tables")).hasToString("{\"todos\":2}");
     assertThat(answer.at("/streams/0/totals/bytes").asInt()).isPositive();
     assertThat(answer.findValuesAsString("subscribed"))
-        .containsExactly("true", "true", "true", "true", "true", "false");
+        .containsExactly("true", "true", "true", "true", "true", "true", "false");
   }
 
   @ParameterizedTest
