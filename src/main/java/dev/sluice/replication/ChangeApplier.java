@@ -131,7 +131,10 @@ final class ChangeApplier {
       to = from;
     } else if (change.after() != null) {
       StoreKey key = table.keyOf(change.after());
-      to = table.hasStateForFreeKeys() ? ledger.request(key) : ledger.assumeNew(key);
+      to =
+          followers.mayHaveState(table, change, transaction)
+              ? ledger.request(key)
+              : ledger.assumeNew(key);
     }
     return new RowEdit(table, transaction, number, change, from, to);
   }
