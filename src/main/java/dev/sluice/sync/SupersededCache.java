@@ -1,8 +1,8 @@
 package dev.sluice.sync;
 
-import dev.sluice.store.ChunkGoneException;
 import com.github.benmanes.caffeine.cache.AsyncCache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.sluice.store.ChunkGoneException;
 import dev.sluice.store.ChunkHeader;
 import dev.sluice.store.ChunkRun;
 import dev.sluice.store.Futures;
@@ -42,16 +42,22 @@ final class SupersededCache {
     List<ChunkHeader> run = List.copyOf(SupersededMarks.relevant(headers));
     // Unlike get, this searches outside the cache's locks.
     SupersededMarks marks = Futures.join(cache.getAll(List.of(run), _ -> search(run))).get(run);
-if (marks == null) { throw new ChunkGoneException(List.of(run.getFirst().bucket())); }
-return marks;
+    if (marks == null) {
+      throw new ChunkGoneException(List.of(run.getFirst().bucket()));
+    }
+    return marks;
   }
 
   /** Empty if the run has been compacted meanwhile, as the cache would log an exception. */
-private Map<List<ChunkHeader>, SupersededMarks> search(List<ChunkHeader> run) {
+  private Map<List<ChunkHeader>, SupersededMarks> search(List<ChunkHeader> run) {
     try (MemoryBudget.Share memory = searches.share()) {
       memory.await(
           searchBytes(Math.min(LatestOperations.rowsAtMost(run), LatestOperations.MAX_ROWS)));
-      return Map.of(run, SupersededMarks.of(new ChunkRun(chunks::get, run), LatestOperations.MAX_ROWS)); } catch (ChunkGoneException _) { return Map.of(); } catch (InterruptedException _) {
+      return Map.of(
+          run, SupersededMarks.of(new ChunkRun(chunks::get, run), LatestOperations.MAX_ROWS));
+    } catch (ChunkGoneException _) {
+      return Map.of();
+    } catch (InterruptedException _) {
       Thread.currentThread().interrupt();
       throw new CancellationException("The service is closing.");
     }

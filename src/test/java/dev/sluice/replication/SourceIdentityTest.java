@@ -27,12 +27,6 @@ import org.junit.jupiter.params.provider.ValueSource;
  * Which sources a store accepts. The role is an ordinary one, on a host that hides the system id.
  */
 class SourceIdentityTest {
-  private static final String APP =
-      """
-      CREATE TABLE notes (id int PRIMARY KEY); INSERT INTO notes VALUES (%d);
-      GRANT SELECT ON notes TO sluice; CREATE PUBLICATION powersync FOR ALL TABLES
-      """;
-
   private final TestCluster production = TestCluster.start();
   private final List<Service> services = new ArrayList<>();
   private TestStorage storage;
@@ -106,7 +100,14 @@ class SourceIdentityTest {
 
   private void createDatabase(String name, int id) {
     production.jdbc("postgres").execute("CREATE DATABASE " + name);
-    production.jdbc(name).execute(APP.formatted(id));
+    production
+        .jdbc(name)
+        .execute(
+            """
+            CREATE TABLE notes (id int PRIMARY KEY); INSERT INTO notes VALUES (%d);
+            GRANT SELECT ON notes TO sluice; CREATE PUBLICATION powersync FOR ALL TABLES
+            """
+                .formatted(id));
   }
 
   @AfterEach

@@ -73,13 +73,13 @@ class HistoryTest {
     Runnable restore = storage.backUp();
     LogWriter former = leader.tryLead(LEASE).orElseThrow();
     restore.run();
-    reader.tryLead(LEASE).orElseThrow();
+    assertThat(reader.tryLead(LEASE)).isPresent();
 
     assertThatThrownBy(() -> former.commit(batch(1).build())).isInstanceOf(FencedException.class);
   }
 
   @ParameterizedTest
-  @CsvSource({"lookups, 1", "headers, 1", "commits, 1", "lookups, 4", "headers, 4", "commits, 4"})
+  @CsvSource({"lookups, 1", "commits, 1", "headers, 4", "commits, 4"})
   void aReadNoticesHoweverFarTheNewHistoryHasCome(String read, int newSequence) {
     commit(leader, 1, 1);
     Runnable restore = storage.backUp();

@@ -28,20 +28,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /** What clients get when the store goes back to a state in which bob was still a member. */
 class RewindTest {
-  private static final String CONFIG =
-      """
-      config:
-        edition: 3
-      streams:
-        todos:
-          auto_subscribe: true
-          query: SELECT %s FROM todos WHERE auth.user_id() IN (SELECT id FROM members)
-      """;
   private static final Device PHONE = new Device("ann", "phone");
-  private static final Runnable OUTAGE =
-      () -> {
-        throw new SourceException("An outage planted by the test.", null);
-      };
 
   private final TestDatabase app = TestPostgres.shared().newDatabase();
   private final PostgresSource source = new PostgresSource(app::dataSource, 4);
@@ -71,7 +58,16 @@ class RewindTest {
     }
 
     void deploy(String columns) {
-      String yaml = CONFIG.formatted(columns);
+      String yaml =
+          """
+          config:
+            edition: 3
+          streams:
+            todos:
+              auto_subscribe: true
+              query: SELECT %s FROM todos WHERE auth.user_id() IN (SELECT id FROM members)
+          """
+              .formatted(columns);
       deployments.deploy(yaml, PlanCompiler.compile(yaml, "public").plan());
       eventually().until(() -> deployments.next().isEmpty());
     }
@@ -128,7 +124,7 @@ class RewindTest {
             .awaitFirstSync();
     ModelClient bob = api.server.client("bob").or(leader.server.url()).stayConnected();
     long awaited = api.server.service.withDesk(desk -> desk.next(PHONE));
-    leader.hooks.before("createSlot", OUTAGE);
+    leader.hooks.before("createSlot", RewindTest::outage);
 
     restore.run();
 
@@ -161,7 +157,7 @@ class RewindTest {
     }
 
     var withoutSource = new Node();
-    withoutSource.hooks.before("identify", OUTAGE);
+    withoutSource.hooks.before("identify", RewindTest::outage);
     assertServesNothing(withoutSource.serving());
     ModelClient bob = withoutSource.server.client("bob").stayConnected();
     new Node().serving().leading();
@@ -169,11 +165,21 @@ class RewindTest {
   }
 
   @Test
+  void aBackupFromBeforeTheFirstCommitIsARewindToo() {
+    storage = StoreKind.POSTGRES.newStorage();
+    Node first = new Node().serving();
+    first.close();
+    source.createSlot(first.replicator.slot());
+
+    assertServesNothing(new Node().serving());
+  }
+
+  @Test
   void aDeviceThatIsAheadWaitsAloneUntilTheSourceCanBeAsked() {
     backUpAndMoveOn(StoreKind.POSTGRES).close();
     restore.run();
     var api = new Node();
-    api.hooks.before("identify", OUTAGE);
+    api.hooks.before("identify", RewindTest::outage);
     String bucket = api.serving().store.installationId() + ".999#lost[]";
     ModelClient ann = api.server.client("ann").holding(bucket, 1000, "todos").stayConnected();
 
@@ -199,12 +205,16 @@ class RewindTest {
     eventually().ignoreExceptions().until(() -> source.dropSlot(leader.replicator.slot()));
 
     var next = new Node();
-    next.hooks.before("createSlot", OUTAGE);
+    next.hooks.before("createSlot", RewindTest::outage);
     next.serving().leading();
     eventually().until(() -> next.hooks.calls("createSlot") > 0);
 
     assertThat(next.server.synced("ann").rows("todos")).hasSize(2);
     assertThat(next.store.rewoundAt()).isZero();
+  }
+
+  private static void outage() {
+    throw new SourceException("An outage planted by the test.", null);
   }
 
   private static void assertServesNothing(Node node) {

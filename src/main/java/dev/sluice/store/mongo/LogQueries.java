@@ -3,12 +3,10 @@ package dev.sluice.store.mongo;
 import static com.mongodb.client.model.Filters.and;
 import static com.mongodb.client.model.Filters.eq;
 import static com.mongodb.client.model.Filters.gt;
+import static com.mongodb.client.model.Filters.gte;
 import static com.mongodb.client.model.Filters.in;
-import static com.mongodb.client.model.Filters.lt;
 import static com.mongodb.client.model.Filters.lte;
-import static com.mongodb.client.model.Filters.ne;
 import static com.mongodb.client.model.Filters.not;
-import static com.mongodb.client.model.Filters.or;
 import static dev.sluice.store.mongo.Records.ID;
 import static dev.sluice.store.mongo.Records.KEY;
 import static java.util.Objects.requireNonNull;
@@ -178,29 +176,28 @@ final class LogQueries {
       Table table,
       List<Bson> query,
       BiPredicate<ClientSession, BsonDocument> reader) {
-    Bson otherHistory =
-        or(
-            ne(Records.TERM, seen.term()),
-            lt(Records.SEQUENCE, seen.sequence()),
-            ne(Records.REWOUND_AT, seen.rewoundAt()));
+    Bson sameHistory =
+        and(
+            eq(ID, Records.PROGRESS),
+            eq(Records.TERM, seen.term()),
+            gte(Records.SEQUENCE, seen.sequence()),
+            eq(Records.REWOUND_AT, seen.rewoundAt()));
     List<Bson> pipeline =
         List.of(
             Aggregates.match(and(eq(ID, Records.HORIZON), gt(Records.HORIZON_OP, op))),
-            Aggregates.unionWith(
-                Table.COMMITS.collection,
-                List.of(Aggregates.match(and(eq(ID, Records.PROGRESS), otherHistory)))),
+            Aggregates.unionWith(Table.COMMITS.collection, List.of(Aggregates.match(sameHistory))),
             Aggregates.unionWith(table.collection, query));
     var state = database.table(Table.STATE).withReadConcern(ReadConcern.SNAPSHOT);
     database.inSession(session -> {
       try (MongoCursor<BsonDocument> records =
           state.aggregate(session, pipeline).batchSize(Database.RECORDS_PER_REPLY).cursor()) {
+        // The horizon's record would come first, if it matched.
+        if (!records.hasNext() || !records.next().containsKey(Records.SEQUENCE)) {
+          throw new BehindHorizonException(op);
+        }
         boolean wanted = true;
         while (wanted && records.hasNext()) {
-          BsonDocument record = records.next();
-          if (!record.containsKey(KEY)) {
-            throw new BehindHorizonException(op);
-          }
-          wanted = reader.test(session, record);
+          wanted = reader.test(session, records.next());
         }
         return wanted;
       }

@@ -45,11 +45,11 @@ final class LogQueries {
       """
           .formatted(Notifications.COMMITS);
 
-  /** Has a row if the state that is read is past the horizon, or may be of another history. */
+  /** The state that is read is past the horizon, of another history, or half restored. */
   private static final String UNREADABLE =
       """
-      sluice.horizon h, sluice.progress p WHERE h.id = 1 AND p.id = 1
-        AND (h.op > ? OR p.term <> ? OR p.sequence < ? OR p.rewound_at <> ?)
+      NOT EXISTS (SELECT FROM sluice.horizon h, sluice.progress p WHERE h.id = 1 AND p.id = 1
+                  AND h.op <= ? AND p.term = ? AND p.sequence >= ? AND p.rewound_at = ?)
       """;
 
   // In these two, a row without a key says that the state cannot be read.
@@ -57,7 +57,7 @@ final class LogQueries {
       """
       SELECT %s FROM sluice.chunks WHERE key = ANY (?) AND last_op <= ?
       UNION ALL
-      SELECT NULL, 0, 0, 0, 0, 0, 0, 0, false FROM %s
+      SELECT NULL, 0, 0, 0, 0, 0, 0, 0, false WHERE %s
       ORDER BY key, last_op
       """
           .formatted(ChunkColumns.HEADER, UNREADABLE);
@@ -66,7 +66,7 @@ final class LogQueries {
       (SELECT DISTINCT key, value FROM sluice.lookups
        WHERE key = ANY (?) AND from_op <= ? AND to_op > ? LIMIT ?)
       UNION ALL
-      SELECT NULL, NULL FROM %s
+      SELECT NULL, NULL WHERE %s
       """
           .formatted(UNREADABLE);
 

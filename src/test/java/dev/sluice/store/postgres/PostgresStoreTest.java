@@ -15,6 +15,7 @@ import dev.sluice.testing.TestPostgres;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
@@ -66,6 +67,13 @@ class PostgresStoreTest extends StoreContract {
                 == 0);
     action.run();
     refusingListeners.set(false);
+  }
+
+  @Test
+  void nothingIsReadFromAHalfRestoredStore() {
+    database.execute("DELETE FROM sluice.progress");
+
+    assertThatThrownBy(() -> store.lookups(List.of(key(1, "a")), 1, 1));
   }
 
   @Test
