@@ -29,5 +29,8 @@ public final class SyncServlet extends ClientServlet {
     try (var transport = new HttpTransport(request, response)) {
       service.stream(token, wanted, transport);
     }
+    if (!response.isCommitted()) {
+      throw ApiException.unavailable("The service stopped serving before the stream began.");
+    }
   }
 }
