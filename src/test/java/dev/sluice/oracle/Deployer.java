@@ -44,6 +44,16 @@ final class Deployer {
     newestLabel = post("reprocess", Map.of(), dice);
   }
 
+  /** For a store that is copied now. The result is to be run before that copy is put back. */
+  synchronized Runnable remember() {
+    SyncConfig config = history.configs().getLast();
+    String label = newestLabel;
+    return () -> {
+      history.add(config);
+      newestLabel = label;
+    };
+  }
+
   boolean isNewestLive() {
     return nodes.stream().filter(Node::isUp).anyMatch(node -> liveLabel(node).equals(newestLabel));
   }
@@ -78,6 +88,10 @@ final class Deployer {
         return "";
       }
       SluiceProcess.Response response = node.process.post("/api/sync-rules/v1/" + route, body);
+      if (response.status() == 400 && response.body().contains(SchemaChanges.RENAMED)) {
+        // A condition on a missing column is refused. It will be back soon.
+        return "";
+      }
       assertThat(response.status()).as("%s%n%s", response.body(), body).isIn(200, 409, 503);
       return response.json().at("/data/slot_name").asString("");
     } catch (CompletionException _) {

@@ -24,6 +24,14 @@ import org.springframework.dao.DataAccessException;
 
 /** A source, a store and two Sluice processes, all of one run's own. */
 final class Installation implements AutoCloseable {
+  /** The ways in which the store goes back to an earlier state. */
+  enum Rewind {
+    /** Its records are put back as a lagging standby has them, with the same lease. */
+    FAIL_OVER,
+    /** The files of its Postgres server are put back from a copy. */
+    RESTORE
+  }
+
   private static final Map<String, String> SETTINGS =
       Map.of("autovacuum_naptime", "3s", "shared_buffers", "32MB", "jit", "off");
   private static final String SLOT = "SELECT %s FROM pg_replication_slots WHERE NOT temporary";
@@ -36,8 +44,9 @@ final class Installation implements AutoCloseable {
   private final TestPostgres storeServer;
 
   private final TestStorage storage;
-  private final Store store;
   private final Load load;
+  private volatile Store store;
+  private boolean isRewound;
 
   Installation(StoreKind kind) {
     source = sourceServer.newDatabase();
@@ -62,6 +71,35 @@ final class Installation implements AutoCloseable {
 
   void restartStore() {
     storeServer.restart(SETTINGS);
+  }
+
+  /** Returns the action that puts the copy back. */
+  Runnable copyStore(Rewind how) {
+    if (how == Rewind.FAIL_OVER) {
+      return storage.backUp();
+    }
+    storeServer.backUp();
+    return storeServer::restore;
+  }
+
+  /** The test's own view of the store is closed meanwhile, or it would tell the processes. */
+  synchronized void rewindStore(Runnable putBack, boolean killsProcesses) {
+    isRewound = true;
+    store.close();
+    for (Node node : nodes) {
+      node.store.proxy().refuse();
+      node.store.proxy().cut();
+      if (killsProcesses && node.isUp()) {
+        node.end("KILL");
+      }
+    }
+    putBack.run();
+    nodes.forEach(node -> node.store.proxy().resume());
+  }
+
+  synchronized void noteStoreIsLevel() {
+    store = storage.open();
+    isRewound = false;
   }
 
   void dropSlot() {
@@ -91,7 +129,10 @@ final class Installation implements AutoCloseable {
    * Clients would not show this fault: Sluice notices a slot that is ahead of the store, and reads
    * every table again.
    */
-  void assertSlotIsNotAheadOfStore() {
+  synchronized void assertSlotIsNotAheadOfStore() {
+    if (isRewound) {
+      return;
+    }
     unlessOutage(() -> {
       List<Long> confirmed =
           source

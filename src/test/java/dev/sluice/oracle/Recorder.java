@@ -17,7 +17,8 @@ import org.springframework.jdbc.core.JdbcTemplate;
  * writes and exactly the earlier ones.
  */
 final class Recorder {
-  private static final String COLUMNS = "slot, owner, team, parent, rank, archived, body, home";
+  private static final String COLUMNS =
+      "slot, owner, team, parent, rank, archived, body, price, home";
   private static final String PROBES =
       """
       SELECT jsonb_build_object(
@@ -50,7 +51,7 @@ final class Recorder {
     var answers = new HashMap<Question, Set<Row>>();
     long lsn =
         jdbc.queryForObject(
-            statement(schemas),
+            statement(schemas, SchemaChanges.grantsLackColumn(jdbc)),
             (result, _) -> {
               for (int i = 0; i < questions.size(); i++) {
                 answers.put(questions.get(i), rows(questions.get(i), result.getString(i + 1)));
@@ -62,7 +63,7 @@ final class Recorder {
     jdbc.execute("COMMIT");
   }
 
-  private String statement(List<String> tenants) {
+  private String statement(List<String> tenants, boolean grantsLackColumn) {
     String tables =
         scenario.tables().stream()
             .filter(table -> table.schema().equals("public") || tenants.contains(table.schema()))
@@ -72,7 +73,10 @@ final class Recorder {
                     Collectors.mapping(
                         table ->
                             "SELECT %s AS content, %s FROM %s t"
-                                .formatted(Table.AS_JSON, COLUMNS, table.qualifiedName()),
+                                .formatted(
+                                    Table.AS_JSON,
+                                    grantsLackColumn && table.equals(Table.GRANTS) ? "*" : COLUMNS,
+                                    table.qualifiedName()),
                         joining(" UNION ALL "))))
             .entrySet()
             .stream()
@@ -85,7 +89,11 @@ final class Recorder {
                     .formatted(question.table(), question.where()))
             .collect(joining(", "));
     return "WITH %s, %s AS MATERIALIZED (%s) SELECT %s, pg_current_wal_insert_lsn() - ?::pg_lsn AS lsn"
-        .formatted(tables, Question.PROBES, PROBES, answers);
+        .formatted(
+            tables,
+            Question.PROBES,
+            PROBES,
+            grantsLackColumn ? Scenario.withoutColumnOfGrants(answers) : answers);
   }
 
   /** Most answers are the same as last time, and share their memory. */

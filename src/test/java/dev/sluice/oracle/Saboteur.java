@@ -12,7 +12,7 @@ import java.util.function.Consumer;
 
 /** Strikes, and mends after a while. Each fault runs on a thread of its own, so faults overlap. */
 final class Saboteur {
-  private interface Action {
+  interface Action {
     void run() throws InterruptedException;
   }
 

@@ -12,6 +12,9 @@ record Scenario(List<Table> tables, List<Query> queries, List<Shape> shapes) {
 
   private static final List<String> SHARED = List.of("t0", "t1", "t2", "t3");
 
+  /** This would let every row through if a missing column read as NULL. */
+  private static final String NOT_REVOKED = "archived IS NOT TRUE";
+
   /** These mean the same in a sync config and in Postgres. */
   private static final List<String> FILTERS =
       List.of(
@@ -20,10 +23,13 @@ record Scenario(List<Table> tables, List<Query> queries, List<Shape> shapes) {
           "NOT archived",
           "rank > 0 AND parent < 18",
           "archived OR rank = 1",
+          NOT_REVOKED,
+          "price > 100",
+          "price BETWEEN 9 AND 100",
           "length(body) > 100");
 
   static Scenario random(Dice dice) {
-    var tables = new ArrayList<Table>();
+    var tables = new ArrayList<>(List.of(Table.GRANTS));
     List<Table.Key> keys = dice.shuffled(List.of(Table.Key.values()));
     for (String name : SHARED) {
       tables.add(new Table("public", name, keys.removeFirst(), dice.oneIn(3)));
@@ -40,9 +46,11 @@ record Scenario(List<Table> tables, List<Query> queries, List<Shape> shapes) {
     var tenant = new Audience("home", Table.ORDERS + ".schema() = auth.parameter('tenant')", null);
     queries.add(new Query(Table.ORDERS, FILTERS.getFirst(), List.of(tenant)));
     queries.add(new Query(Table.ORDERS, dice.pick(FILTERS), List.of(gated(tenant, dice))));
-    List<Table> lasting = tables.subList(0, tables.size() - 1);
+    List<Table> lasting = tables.subList(1, tables.size() - 1);
     return new Scenario(
-        tables, queries, Stream.generate(() -> shape(dice.pick(lasting), dice)).limit(10).toList());
+        tables,
+        queries.stream().distinct().toList(),
+        Stream.generate(() -> shape(dice.pick(lasting), dice)).limit(10).toList());
   }
 
   /** The last tenant's table is not among these: a schema change brings it. */
@@ -74,6 +82,14 @@ record Scenario(List<Table> tables, List<Query> queries, List<Shape> shapes) {
         .toList();
   }
 
+  /** Has each lookup select nothing whose filter names the column that the grants have lost. */
+  static String withoutColumnOfGrants(String sql) {
+    String from = "FROM " + Table.GRANTS.name() + " WHERE (%s)";
+    return FILTERS.stream()
+        .filter(filter -> filter.contains(SchemaChanges.RENAMED))
+        .reduce(sql, (text, filter) -> text.replace(from.formatted(filter), from.formatted(false)));
+  }
+
   /** A select list that has the key of any table, or none for all columns. */
   static List<String> columns(Dice dice) {
     if (dice.oneIn(2)) {
@@ -81,7 +97,8 @@ record Scenario(List<Table> tables, List<Query> queries, List<Shape> shapes) {
     }
     return Stream.concat(
             Stream.of("id", "team"),
-            Stream.of("stamp", "owner", "rank", "archived", "body").filter(_ -> !dice.oneIn(3)))
+            Stream.of("stamp", "owner", "rank", "archived", "body", "price")
+                .filter(_ -> !dice.oneIn(3)))
         .toList();
   }
 
@@ -104,11 +121,12 @@ record Scenario(List<Table> tables, List<Query> queries, List<Shape> shapes) {
     boolean byTeam = dice.oneIn(2);
     String column = byTeam ? "team" : "parent";
     String select = "SELECT " + (byTeam ? "team" : "slot");
+    boolean isGrant = dice.oneIn(2);
     String from =
         " FROM %s WHERE (%s) AND %s"
             .formatted(
-                dice.pick(SHARED),
-                dice.pick(FILTERS),
+                isGrant ? Table.GRANTS.name() : dice.pick(SHARED),
+                isGrant && dice.oneIn(2) ? NOT_REVOKED : dice.pick(FILTERS),
                 (levels == 1 ? owner() : lookup(levels - 1, dice)).condition());
     return new Audience(
         column,
@@ -145,6 +163,7 @@ record Scenario(List<Table> tables, List<Query> queries, List<Shape> shapes) {
         "parent BETWEEN 4 AND " + (8 + dice.below(12)),
         "rank < " + (1 + dice.below(3)),
         "archived",
+        "price > 100",
         "owner IS NOT NULL",
         "body LIKE 'long%'");
   }

@@ -6,6 +6,9 @@ import org.springframework.jdbc.core.JdbcTemplate;
 
 /** Random DDL. The change stream shows none of it until the table is next written. */
 final class SchemaChanges {
+  /** The column of {@link Table#GRANTS} that goes missing for a while. */
+  static final String RENAMED = "archived";
+
   private SchemaChanges() {}
 
   /** Makes one change that alters the table's columns or replaces the table. */
@@ -41,6 +44,38 @@ final class SchemaChanges {
       }
     }
     jdbc.execute("ALTER TABLE " + name + " " + change);
+  }
+
+  /** Changes who has access, with nothing in the stream to show for it. */
+  static void changeGrants(JdbcTemplate jdbc, Dice dice) {
+    String some = "slot % 6 = " + dice.below(6);
+    jdbc.execute(
+        switch (dice.below(4)) {
+          case 0 ->
+              """
+              CREATE TABLE spare (LIKE grants INCLUDING ALL);
+              INSERT INTO spare SELECT * FROM grants WHERE NOT %s;
+              DROP TABLE grants; ALTER TABLE spare RENAME TO grants
+              """
+                  .formatted(some);
+          case 1 ->
+              "ALTER TABLE grants SET UNLOGGED; DELETE FROM grants WHERE %s; ALTER TABLE grants SET LOGGED"
+                  .formatted(some);
+          case 2 ->
+              "ALTER TABLE grants ALTER team TYPE int USING (team + 1) %% %d"
+                  .formatted(Scenario.TEAMS);
+          default -> "ALTER TABLE grants RENAME " + RENAMED + " TO misnamed";
+        });
+  }
+
+  static boolean grantsLackColumn(JdbcTemplate jdbc) {
+    return jdbc.queryForObject(
+        "SELECT EXISTS (SELECT FROM pg_attribute WHERE attrelid = 'grants'::regclass AND attname = 'misnamed')",
+        Boolean.class);
+  }
+
+  static void restoreColumnOfGrants(JdbcTemplate jdbc) {
+    jdbc.execute("ALTER TABLE grants RENAME misnamed TO " + RENAMED);
   }
 
   /** A table that starts with full identity keeps it, for the shapes that need that. */

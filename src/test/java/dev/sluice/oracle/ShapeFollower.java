@@ -32,6 +32,7 @@ final class ShapeFollower implements Follower {
   private final Map<String, ObjectNode> rows = new HashMap<>();
   private final Set<String> expiredHandles = new HashSet<>();
   private final Map<String, String> position = new TreeMap<>(Map.of("offset", "-1"));
+  private boolean hasCompletedTransaction;
   private Thread thread;
   private volatile Throwable failure;
   private volatile String lastAnswer = "none";
@@ -114,6 +115,7 @@ final class ShapeFollower implements Follower {
     String handle = position.get("handle");
     expiredHandles.add(handle);
     rows.clear();
+    hasCompletedTransaction = false;
     position.clear();
     position.put("expired_handle", handle);
     position.put("offset", "-1");
@@ -127,12 +129,22 @@ final class ShapeFollower implements Follower {
     headers.firstValue("electric-cursor").ifPresent(cursor -> position.put("cursor", cursor));
     for (JsonNode message : messages) {
       if (message.has("key")) {
+        judgeOrder(message.required("headers"));
         apply(message);
       } else if (message.at("/headers/control").asString("").equals("up-to-date")) {
         judgeUpToDate(Long.parseLong(message.at("/headers/global_last_seen_lsn").stringValue()));
         position.put("live", "true");
       }
     }
+  }
+
+  /** pglite-sync takes a message without a position for a replay, once it has seen a last one. */
+  private void judgeOrder(JsonNode headers) {
+    if (hasCompletedTransaction && !headers.has("lsn")) {
+      throw new AssertionError(
+          this + " was sent a snapshot row after a transaction's last message.");
+    }
+    hasCompletedTransaction |= headers.path("last").asBoolean(false);
   }
 
   private void apply(JsonNode message) {

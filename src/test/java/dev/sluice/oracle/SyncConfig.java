@@ -12,13 +12,13 @@ import java.util.stream.Stream;
 import tools.jackson.databind.json.JsonMapper;
 
 /**
- * A config made of a scenario's queries. Those on one table select the same columns, since a client
- * keeps just one of several forms of a row.
+ * A config made of a scenario's queries. Where several select a row, the last one's columns count.
  *
+ * @param columns for each of the scenario's queries
  * @param slowTable gets a snapshot filter that keeps every row, but lets changes overtake the read
  */
 record SyncConfig(
-    List<Query> queries, Map<String, List<String>> columns, Layout layout, String slowTable) {
+    List<Query> queries, Map<Query, List<String>> columns, Layout layout, String slowTable) {
   /** Every user gets this table, whose one row tells which transaction a checkpoint ends with. */
   static final String CLOCK = "clock";
 
@@ -30,8 +30,8 @@ record SyncConfig(
 
   static SyncConfig random(Scenario scenario, Dice dice) {
     return new SyncConfig(
-        scenario.queries().stream().filter(_ -> !dice.oneIn(3)).toList(),
-        scenario.tableNames().stream().collect(toMap(name -> name, _ -> Scenario.columns(dice))),
+        dice.shuffled(scenario.queries()).stream().filter(_ -> !dice.oneIn(3)).toList(),
+        scenario.queries().stream().collect(toMap(query -> query, _ -> Scenario.columns(dice))),
         dice.oneIn(4) ? Layout.ONE_STREAM : Layout.STREAM_FOR_EACH_QUERY,
         dice.pick(scenario.tableNames()));
   }
@@ -42,9 +42,9 @@ record SyncConfig(
     var newColumns = new HashMap<>(columns);
     Query query = dice.pick(scenario.queries());
     if (dice.oneIn(4)) {
-      newColumns.put(query.table(), Scenario.columns(dice));
-    } else if (!newQueries.remove(query)) {
-      newQueries.add(query);
+      newColumns.put(query, Scenario.columns(dice));
+    } else if (!newQueries.remove(query) || dice.oneIn(3)) {
+      newQueries.add(dice.below(newQueries.size() + 1), query);
     }
     return new SyncConfig(
         newQueries,
@@ -53,7 +53,7 @@ record SyncConfig(
         dice.oneIn(8) ? query.table() : slowTable);
   }
 
-  /** The queries on a table that the config's layout can express. */
+  /** The queries on a table that the config's layout can express, in the file's order. */
   List<Query> queriesOn(String table) {
     return served().filter(query -> query.table().equals(table)).toList();
   }
@@ -96,12 +96,11 @@ record SyncConfig(
           int hash = (query.table() + query.where()).hashCode();
           return "  q%x: {priority: %d, %s}\n".formatted(hash, hash & 3, entry.apply(query));
         })
-        .distinct()
         .collect(joining());
   }
 
   private String list(Query query) {
-    List<String> selected = columns.get(query.table());
+    List<String> selected = columns.get(query);
     return selected.isEmpty() ? "*" : String.join(", ", selected);
   }
 

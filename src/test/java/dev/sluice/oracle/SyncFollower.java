@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.testing.ModelClient;
 import dev.sluice.testing.ModelDevice;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -21,6 +22,10 @@ final class SyncFollower implements Follower {
   private final History history;
   private final Tally tally;
   private final ModelClient client;
+
+  /** By table. These must all be current at the announced checkpoint, should that be completed. */
+  private final Map<String, List<Row>> sentSinceAnnounced = new HashMap<>();
+
   private volatile CountDownLatch pause = new CountDownLatch(0);
 
   /** The oldest state and config that the next checkpoint may have. */
@@ -99,13 +104,22 @@ final class SyncFollower implements Follower {
   private String difference(Map<String, Set<Row>> held, History.State state, SyncConfig under) {
     var text = new StringBuilder();
     held.forEach((table, rows) -> {
-      var expected = new HashSet<Row>();
+      Set<Row> current = new HashSet<>();
+      Map<String, Row> winners = new HashMap<>();
       for (Query query : under.queriesOn(table)) {
-        expected.addAll(state.answer(query.rowsFor(user), under.columns().get(table)));
+        for (Row row : state.answer(query.rowsFor(user), under.columns().get(query))) {
+          current.add(row);
+          winners.put(row.get("id"), row);
+        }
       }
+      Set<Row> expected = Set.copyOf(winners.values());
       if (!rows.equals(expected)) {
         text.append("%n%s %s".formatted(table, Row.difference(rows, expected)));
       }
+      sentSinceAnnounced.getOrDefault(table, List.of()).stream()
+          .filter(row -> !current.contains(row))
+          .findFirst()
+          .ifPresent(row -> text.append("%n%s was sent the dead version %s".formatted(table, row)));
     });
     return text.toString();
   }
@@ -116,14 +130,19 @@ final class SyncFollower implements Follower {
     } catch (InterruptedException _) {
       Thread.currentThread().interrupt();
     }
+    if (line.has("checkpoint") || line.has("checkpoint_diff")) {
+      sentSinceAnnounced.clear();
+    }
     for (JsonNode operation : line.at("/data/data")) {
       String table = operation.path("object_type").asString("");
       if (!table.isEmpty() && !table.equals(SyncConfig.CLOCK)) {
         JsonNode data = operation.path("data");
-        Row sent =
-            data.isString()
-                ? Row.ofClient(JsonMapper.shared().readTree(data.stringValue())).withoutExtras()
-                : null;
+        Row sent = null;
+        if (data.isString()) {
+          Row whole = Row.ofClient(JsonMapper.shared().readTree(data.stringValue()));
+          sentSinceAnnounced.computeIfAbsent(table, _ -> new ArrayList<>()).add(whole);
+          sent = whole.withoutExtras();
+        }
         if (!mayBeSent(table, operation.required("object_id").stringValue(), sent)) {
           throw new AssertionError(
               "%s was sent what is not the user's: %s %s"
@@ -135,9 +154,9 @@ final class SyncFollower implements Follower {
   }
 
   /**
-   * A bucket is a log, so it brings earlier versions of its rows. But each must be a version that
-   * was written, and that a query selects with access that the user has had since the last
-   * checkpoint.
+   * A download that is cut short never tells which state it led to. But it too may bring only
+   * versions that were written, and that a query selects with access that the user has had since
+   * the last checkpoint.
    *
    * @param sent null for a removal, which tells of the id alone
    */
@@ -147,9 +166,11 @@ final class SyncFollower implements Follower {
     List<History.State> states = history.since(tick).reversed();
     for (SyncConfig under : configs.subList(config, configs.size()).reversed()) {
       for (History.Version version : versions) {
-        if ((sent == null || sent.equals(version.row().select(under.columns().get(table))))
-            && under.queriesOn(table).stream().anyMatch(query -> selects(query, version, states))) {
-          return true;
+        for (Query query : under.queriesOn(table)) {
+          if ((sent == null || sent.equals(version.row().select(under.columns().get(query))))
+              && selects(query, version, states)) {
+            return true;
+          }
         }
       }
     }

@@ -9,13 +9,17 @@ record Table(String schema, String name, Key key, boolean hasFullIdentity) {
   /** The name of the table that each tenant has in a schema of its own. */
   static final String ORDERS = "orders";
 
+  /** Only lookups read it, so DDL on it is judged at every checkpoint even if no write follows. */
+  static final Table GRANTS = new Table("public", "grants", Key.INTEGER, false);
+
   static final int SLOTS = 24;
 
   /** The columns that schema changes add, rename and drop have names that start with this. */
   static final String EXTRA = "extra";
 
   /** A row of the table called {@code t}, in the form that {@link Row} reads. */
-  static final String AS_JSON = "(to_jsonb(t) || jsonb_build_object('body', md5(t.body)))::text";
+  static final String AS_JSON =
+      "(to_jsonb(t) || jsonb_build_object('body', md5(t.body), 'price', t.price::text))::text";
 
   enum Key {
     INTEGER("int", "%s", ", PRIMARY KEY (id)"),
@@ -52,7 +56,7 @@ record Table(String schema, String name, Key key, boolean hasFullIdentity) {
     CREATE SCHEMA IF NOT EXISTS %1$s;
     CREATE TABLE %2$s (
       id %3$s NOT NULL, slot int, stamp bigint, owner text, team int NOT NULL, parent int, rank int,
-      archived boolean, body text, home text DEFAULT '%1$s' %4$s);
+      archived boolean, body text, price numeric, home text DEFAULT '%1$s' %4$s);
     ALTER TABLE %2$s ALTER body SET STORAGE EXTERNAL, %5$s
     """
         .formatted(

@@ -13,7 +13,7 @@ import org.springframework.jdbc.core.JdbcTemplate;
 final class Transaction {
   private static final AtomicLong STAMPS = new AtomicLong();
   private static final String INSERT =
-      "INSERT INTO %s AS t (id, slot, stamp, owner, team, parent, rank, archived, body) ";
+      "INSERT INTO %s AS t (id, slot, stamp, owner, team, parent, rank, archived, body, price) ";
 
   private final JdbcTemplate jdbc;
   private final Dice dice;
@@ -33,7 +33,7 @@ final class Transaction {
 
   void changeRows(Table table) {
     String slot = "slot = " + dice.below(Table.SLOTS);
-    switch (dice.below(16)) {
+    switch (dice.below(17)) {
       case 0, 1, 2, 3 -> insert(table, dice.below(Table.SLOTS));
       case 4, 5 -> update(table, "owner = " + owner(), slot);
       case 6, 7 -> update(table, "team = " + dice.below(Scenario.TEAMS), slot);
@@ -46,6 +46,7 @@ final class Transaction {
       case 14 ->
           jdbc.update(
               "DELETE FROM %s WHERE %s".formatted(table.qualifiedName(), oneRow(table, slot)));
+      case 15 -> update(table, "price = " + price(), slot);
       default -> undone(() -> changeRows(table));
     }
   }
@@ -67,7 +68,7 @@ final class Transaction {
     write(
         table,
         INSERT.formatted(table.qualifiedName())
-            + "SELECT %s, n, %d, CASE WHEN n %% 100 = 0 THEN %s END, n, n, n, NULL, 'bulk' FROM generate_series(100, %d) n"
+            + "SELECT %s, n, %d, CASE WHEN n %% 100 = 0 THEN %s END, n, n, n, NULL, 'bulk', n FROM generate_series(100, %d) n"
                 .formatted(table.id("n", stamp), stamp, owner(), 99 + rows));
     meanwhile.run();
     jdbc.update("DELETE FROM %s WHERE slot >= 100".formatted(table.qualifiedName()));
@@ -85,7 +86,7 @@ final class Transaction {
     write(
         table,
         INSERT.formatted(table.qualifiedName())
-            + "SELECT %s, %d, %d, %s, %d, %d, %d, %s, %s FROM generate_series(1, %d) WHERE %s"
+            + "SELECT %s, %d, %d, %s, %d, %d, %d, %s, %s, %s FROM generate_series(1, %d) WHERE %s"
                 .formatted(
                     table.id("" + slot, stamp),
                     slot,
@@ -96,6 +97,7 @@ final class Transaction {
                     dice.below(4),
                     archived(),
                     body(),
+                    price(),
                     copies,
                     isFree(table, slot)));
   }
@@ -158,6 +160,12 @@ final class Transaction {
 
   private String archived() {
     return dice.oneOf("false", "false", "false", "true", "NULL::boolean");
+  }
+
+  /** As text or as a double, some would fall on the wrong side of 100. */
+  private String price() {
+    return dice.oneOf(
+        "-200", "9", "99.5", "100", "100.00", "100.000000000000000001", "1000", "NULL::numeric");
   }
 
   /** A long body is stored apart from its row, and left out of the updates that keep it. */

@@ -1,5 +1,6 @@
 package dev.sluice.oracle;
 
+import dev.sluice.oracle.Installation.Rewind;
 import dev.sluice.testing.SluiceProcess;
 import dev.sluice.testing.StoreKind;
 import java.io.IOException;
@@ -77,13 +78,42 @@ final class Trial implements AutoCloseable {
       }
       strike(drawn);
       awaitCatchUp(swallows ? "after swallowed connections" : "after a storm");
-      strike(draw(FAULTS_IN_A_CALM, Fault::isGentle));
-      saboteur.deliverLateWrites();
-      awaitCatchUp("after gentle faults");
+      if (storm % 2 == 1 && installation.canRestartStore()) {
+        rewindStore(Rewind.RESTORE, dice.oneIn(2), this::calm);
+      } else {
+        calm();
+        // MongoDB is spared this in a short run.
+        if (storm > 0 || installation.canRestartStore()) {
+          rewindStore(
+              Rewind.FAIL_OVER, storm > 0 && dice.oneIn(2), () -> awaitCatchUp("with no faults"));
+        }
+      }
     }
     workload.endWithSilentSchemaChanges(dice.fork());
     awaitClients("after silent schema changes", Instant.now(), history.lastTick());
     clients.close();
+  }
+
+  private void calm() throws InterruptedException {
+    strike(draw(FAULTS_IN_A_CALM, Fault::isGentle));
+    saboteur.deliverLateWrites();
+    awaitCatchUp("after gentle faults");
+  }
+
+  /**
+   * Takes the store back to before these steps, whose deploys go with it. Clients have seen them.
+   */
+  private void rewindStore(Rewind how, boolean killsProcesses, Saboteur.Action lost)
+      throws InterruptedException {
+    Runnable forgetDeploys = deployer.remember();
+    Runnable putBack = installation.copyStore(how);
+    lost.run();
+    note(how + (killsProcesses ? " while the processes are down" : ""));
+    forgetDeploys.run();
+    installation.rewindStore(putBack, killsProcesses);
+    tally.count(Tally.FAULTS, how.name());
+    awaitCatchUp("after the store went back");
+    installation.noteStoreIsLevel();
   }
 
   private List<Fault> draw(int count, Predicate<Fault> allowed) {

@@ -111,14 +111,20 @@ final class Workload implements AutoCloseable {
 
   private void transact(JdbcTemplate jdbc, Dice dice) throws InterruptedException {
     int kind = dice.below(200);
-    Lock turn = kind < 7 ? turns.writeLock() : turns.readLock();
+    boolean changesGrants = kind >= (SchemaChanges.grantsLackColumn(jdbc) ? 140 : 190);
+    Lock turn = kind < 7 || changesGrants ? turns.writeLock() : turns.readLock();
     turn.lock();
     try {
       var transaction = new Transaction(jdbc, scenario, dice);
+      boolean grantsLackColumn = SchemaChanges.grantsLackColumn(jdbc);
+      List<Table> writable =
+          scenario.tables().stream()
+              .filter(table -> !(grantsLackColumn && table.equals(Table.GRANTS)))
+              .toList();
       List<Table> tables =
-          SchemaChanges.exists(jdbc, scenario.tables().getLast())
-              ? scenario.tables()
-              : scenario.firstTables();
+          SchemaChanges.exists(jdbc, writable.getLast())
+              ? writable
+              : writable.subList(0, writable.size() - 1);
       Runnable someChanges =
           () -> {
             for (int left = dice.below(5); left >= 0; left--) {
@@ -126,7 +132,7 @@ final class Workload implements AutoCloseable {
             }
           };
       someChanges.run();
-      Table table = dice.pick(kind < 3 ? scenario.tables() : tables);
+      Table table = dice.pick(kind < 3 ? writable : tables);
       String label = "small";
       if (kind < 3) {
         label = "with a schema change";
@@ -143,6 +149,15 @@ final class Workload implements AutoCloseable {
       } else if (kind == 6) {
         label = "large";
         transaction.inflate(table, load.largeTransactionRows(), someChanges);
+      } else if (changesGrants && grantsLackColumn) {
+        label = "with a silent change of grants";
+        SchemaChanges.restoreColumnOfGrants(jdbc);
+      } else if (changesGrants) {
+        label = "with a silent change of grants";
+        if (dice.oneIn(3)) {
+          transaction.fill(Table.GRANTS);
+        }
+        SchemaChanges.changeGrants(jdbc, dice);
       } else if (dice.oneIn(4)) {
         // Lets other transactions begin later and commit earlier.
         dice.sleep(0, 200);
