@@ -27,7 +27,7 @@ final class ValueHash {
             yield hash;
           }
           // Clauses compare these through keys of the other kinds.
-          case Value.ShapeOnly _ -> UNKNOWN;
+          case Value.PostgresValue _ -> UNKNOWN;
         });
   }
 

@@ -93,7 +93,8 @@ final class CanonicalForm {
     }
     // Values that compare as equal may still behave differently: 1.0 and 1.00, or 0 and -0.
     return switch (left) {
-      case Value.ShapeOnly _ -> left.equals(right) ? 0 : spelling(left).compareTo(spelling(right));
+      case Value.PostgresValue _ ->
+          left.equals(right) ? 0 : spelling(left).compareTo(spelling(right));
       case Value.Real real -> Double.compare(real.value(), ((Value.Real) right).value());
       default -> Comparison.compare(left, right);
     };

@@ -46,7 +46,7 @@ public final class Casts {
       case Real _ -> "real";
       case Text _ -> "text";
       case Blob _ -> "blob";
-      case Value.ShapeOnly _ -> value.getClass().getSimpleName();
+      case Value.PostgresValue _ -> value.getClass().getSimpleName();
     };
   }
 

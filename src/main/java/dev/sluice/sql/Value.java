@@ -59,7 +59,7 @@ public sealed interface Value {
   }
 
   /** Never part of a stored plan or of a row. */
-  sealed interface ShapeOnly extends Value {}
+  sealed interface PostgresValue extends Value {}
 
   /**
    * A Postgres array.
@@ -67,7 +67,7 @@ public sealed interface Value {
    * @param elements of all dimensions, in the order in which they are printed
    * @param dimensions none if it is empty
    */
-  record Array(List<Value> elements, List<Dimension> dimensions) implements ShapeOnly {
+  record Array(List<Value> elements, List<Dimension> dimensions) implements PostgresValue {
     public record Dimension(int lowerBound, int length) {}
 
     public static Array of(List<Value> elements) {
@@ -77,7 +77,7 @@ public sealed interface Value {
   }
 
   /** A finite Postgres numeric. */
-  record Decimal(BigDecimal value) implements ShapeOnly {}
+  record Decimal(BigDecimal value) implements PostgresValue {}
 
   /**
    * A Postgres numeric in a sync config's comparison: a number beside numbers, and text beside
@@ -86,9 +86,9 @@ public sealed interface Value {
    * @param number a {@link Decimal}, or a {@link Real} if it is not finite
    * @param printed its text, if it is a column's value and not computed
    */
-  record Numeric(Value number, @Nullable Text printed) implements ShapeOnly {}
+  record Numeric(Value number, @Nullable Text printed) implements PostgresValue {}
 
-  record Interval(int months, int days, long micros) implements ShapeOnly {}
+  record Interval(int months, int days, long micros) implements PostgresValue {}
 
   /**
    * What {@link Operator#APPLY} calls: a Postgres function, resolved for its argument types.
@@ -96,7 +96,8 @@ public sealed interface Value {
    * @param name tells it from every other
    * @param strict whether any NULL argument makes the result NULL, without a call
    */
-  record Routine(String name, boolean strict, Function<Value[], Value> body) implements ShapeOnly {
+  record Routine(String name, boolean strict, Function<Value[], Value> body)
+      implements PostgresValue {
     @Override
     public boolean equals(@Nullable Object other) {
       return other instanceof Routine that && name.equals(that.name);

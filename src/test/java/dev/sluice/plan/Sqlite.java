@@ -43,7 +43,7 @@ final class Sqlite implements AutoCloseable {
               case Value.Real real -> real.value();
               case Value.Text text -> text.toString();
               case Value.Blob blob -> blob.bytes();
-              case Value.ShapeOnly other -> throw new AssertionError(other);
+              case Value.PostgresValue other -> throw new AssertionError(other);
             });
       }
       if (statement.execute()) {

@@ -46,7 +46,7 @@ final class ExprJson {
       case Value.Real real -> node("real").put("value", Double.toString(real.value()));
       case Value.Text text -> node("text").put("value", text.toString());
       case Value.Blob blob -> node("blob").put("value", HexFormat.of().formatHex(blob.bytes()));
-      case Value.ShapeOnly _ ->
+      case Value.PostgresValue _ ->
           throw new IllegalArgumentException("A shape's clause is stored as SQL");
     };
   }

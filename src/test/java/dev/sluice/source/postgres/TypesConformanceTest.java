@@ -199,7 +199,7 @@ class TypesConformanceTest {
       case Value.Real _ -> "real";
       case Value.Text _ -> "text";
       case Value.Blob _ -> "blob";
-      case Value.ShapeOnly other -> throw new AssertionError(other);
+      case Value.PostgresValue other -> throw new AssertionError(other);
     };
   }
 
