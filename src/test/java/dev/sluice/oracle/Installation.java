@@ -26,7 +26,7 @@ import org.springframework.dao.DataAccessException;
 final class Installation implements AutoCloseable {
   /** The ways in which the store goes back to an earlier state. */
   enum Rewind {
-    /** Its records are put back as a lagging standby has them, with the same lease. */
+    /** Its records are put back as a lagging standby has them. The lease and connections stay. */
     FAIL_OVER,
     /** The files of its Postgres server are put back from a copy. */
     RESTORE
@@ -86,15 +86,10 @@ final class Installation implements AutoCloseable {
   synchronized void rewindStore(Runnable putBack, boolean killsProcesses) {
     isRewound = true;
     store.close();
-    for (Node node : nodes) {
-      node.store.proxy().refuse();
-      node.store.proxy().cut();
-      if (killsProcesses && node.isUp()) {
-        node.end("KILL");
-      }
+    if (killsProcesses) {
+      nodes.stream().filter(Node::isUp).forEach(node -> node.end("KILL"));
     }
     putBack.run();
-    nodes.forEach(node -> node.store.proxy().resume());
   }
 
   synchronized void noteStoreIsLevel() {
