@@ -124,6 +124,7 @@ final class Trial implements AutoCloseable {
    * Most wait a while for changes to flow, to have work to disturb. Returns once all are mended.
    */
   private void strike(List<Fault> drawn) throws InterruptedException {
+    workload.revokeSilently(true);
     for (Fault fault : drawn) {
       Dice own = dice.fork();
       faults.add(
@@ -144,6 +145,7 @@ final class Trial implements AutoCloseable {
       }
       throwIfFailed();
     }
+    workload.revokeSilently(false);
     watch(
         LONG_ENOUGH,
         "the faults end",

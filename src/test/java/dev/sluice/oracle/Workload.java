@@ -37,6 +37,7 @@ final class Workload implements AutoCloseable {
   private final ReadWriteLock turns = new ReentrantReadWriteLock(true);
 
   private volatile boolean isOpen = true;
+  private volatile boolean revokesSilently;
 
   Workload(TestDatabase source, Scenario scenario, History history, Tally tally, Load load) {
     this.source = source;
@@ -67,6 +68,11 @@ final class Workload implements AutoCloseable {
       Dice own = dice.fork();
       writers.add(CompletableFuture.runAsync(() -> write(own), Thread.ofPlatform()::start));
     }
+  }
+
+  /** Checkpoints wait for each such change, so a slow store catches up only once they stop. */
+  void revokeSilently(boolean wanted) {
+    revokesSilently = wanted;
   }
 
   void throwIfFailed() {
@@ -111,7 +117,8 @@ final class Workload implements AutoCloseable {
 
   private void transact(JdbcTemplate jdbc, Dice dice) throws InterruptedException {
     int kind = dice.below(200);
-    boolean changesGrants = kind >= (SchemaChanges.grantsLackColumn(jdbc) ? 140 : 190);
+    boolean changesGrants =
+        SchemaChanges.grantsLackColumn(jdbc) ? kind >= 140 : kind >= 190 && revokesSilently;
     Lock turn = kind < 7 || changesGrants ? turns.writeLock() : turns.readLock();
     turn.lock();
     try {
