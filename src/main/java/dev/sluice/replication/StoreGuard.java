@@ -5,11 +5,9 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import dev.sluice.source.Source;
 import dev.sluice.source.SourceException;
 import dev.sluice.source.SourceIdentity;
-import dev.sluice.store.Commit;
 import dev.sluice.store.LogStore;
 import dev.sluice.store.Progress;
 import java.time.Duration;
-import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
@@ -26,8 +24,6 @@ public final class StoreGuard implements Admission, AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(StoreGuard.class);
   private static final Duration INTERVAL = Duration.ofMillis(500);
   private static final Duration INTERVAL_AFTER_FAULT = Duration.ofSeconds(2);
-
-  private static final int COMMITS_PER_READ = 32;
 
   /** How long a start, or a client, waits for the source's answer. */
   private static final Duration PATIENCE = Duration.ofSeconds(5);
@@ -123,29 +119,11 @@ public final class StoreGuard implements Admission, AutoCloseable {
       return false;
     }
     var own = RecordedSource.of(source, checkSlot());
-    if (recorded.isEmpty() && hasGapInCommits()) {
-      log.recordRewind(log.progress(), "an earlier Sluice went on after commits had been lost");
-    }
+
     if (!recorded.equals(Optional.of(own))) {
       own.saveIn(log);
     }
     return true;
-  }
-
-  /** The first release committed over gaps. The records that show one last about 20 seconds. */
-  private boolean hasGapInCommits() {
-    long last = 0;
-    while (true) {
-      List<Commit> page = log.commitsAfter(last, COMMITS_PER_READ);
-      if (page.isEmpty()) {
-        return false;
-      }
-      long first = last == 0 ? page.getFirst().sequence() : last + 1;
-      last = page.getLast().sequence();
-      if (last - first >= page.size()) {
-        return true;
-      }
-    }
   }
 
   private void run() {
@@ -262,7 +240,11 @@ public final class StoreGuard implements Admission, AutoCloseable {
       }
       // Otherwise the slot may have been replaced meanwhile, by one at a lower position.
       if (stored.sequence() == sequence) {
-        log.recordRewind(stored, "replication slot " + slot + " is ahead of it");
+        log.recordRewind(
+            stored,
+            "replication slot "
+                + slot
+                + " is ahead of it, unless that was advanced or made again by hand");
         return found;
       }
     }

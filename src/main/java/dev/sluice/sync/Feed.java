@@ -6,6 +6,7 @@ import dev.sluice.store.ChunkHeader;
 import dev.sluice.store.Commit;
 import dev.sluice.store.LogStore;
 import dev.sluice.store.Progress;
+import dev.sluice.store.SharedQuery;
 import dev.sluice.store.StoreKey;
 import dev.sluice.store.StoreListener;
 import java.time.Duration;
@@ -36,6 +37,12 @@ final class Feed implements StoreListener, AutoCloseable {
   private final ChunkCache chunks;
   private final Semaphore behind = new Semaphore(0);
   private final Thread follower = Thread.ofVirtual().name("feed").unstarted(this::follow);
+
+  private final SharedQuery<StoreKey, Boolean> catchUps =
+      new SharedQuery<>((_, _) -> {
+        catchUp();
+        return true;
+      });
 
   private final Deque<Commit> uncovered = new ArrayDeque<>();
   private int uncoveredKeys;
@@ -91,6 +98,11 @@ final class Feed implements StoreListener, AutoCloseable {
       commits = log.commitsAfter(sequence, COMMITS_PER_READ);
       commits.forEach(this::applyStored);
     } while (commits.size() == COMMITS_PER_READ);
+  }
+
+  /** As {@link #catchUp}, for the many who call at once after a restart. */
+  void catchUpTogether() {
+    catchUps.read(List.of(), 0);
   }
 
   private void follow() {

@@ -189,9 +189,11 @@ public final class SyncService implements AutoCloseable {
 
   private Connection connect(
       Serving now, ClientToken token, StreamRequest request, Transport transport, Watch watch) {
-    if (now.entitlements.isAhead(request, now.index.checkpoint())) {
-      // Another process may have shown it a newer checkpoint, and it must not be taken back.
-      now.feed.catchUp();
+    if (request.resumeAfter().values().stream().anyMatch(op -> op > 0)) {
+      // Another process may have been taking it to a newer checkpoint, and left out the row
+      // versions
+      // that are no longer current at that one.
+      now.feed.catchUpTogether();
     }
     boolean isAhead = now.entitlements.isAhead(request, now.served());
     var device = new Device(token.userId(), request.clientId());

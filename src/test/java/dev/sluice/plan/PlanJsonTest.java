@@ -67,8 +67,8 @@ class PlanJsonTest {
   void anUnknownFieldIsIgnoredAndAnUnknownVersionRefused() {
     stored.put("added_later", true);
     assertThat(restore()).isEqualTo(plan);
-    stored.put("version", 2);
-    assertThatThrownBy(this::restore).hasMessageContaining("format version 2");
+    stored.put("version", 3);
+    assertThatThrownBy(this::restore).hasMessageContaining("format version 3");
   }
 
   @ParameterizedTest

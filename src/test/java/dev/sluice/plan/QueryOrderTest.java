@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.plan.compiler.Diagnostic;
 import dev.sluice.plan.compiler.PlanCompiler;
+import dev.sluice.plan.json.PlanJson;
 import java.util.Comparator;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -58,6 +59,14 @@ class QueryOrderTest {
 
     assertThat(highestFamily("config: {edition: 2}\n" + streams + buckets)).isEqualTo("b");
     assertThat(highestFamily("config: {edition: 2}\n" + buckets + streams)).startsWith("s");
+  }
+
+  @Test
+  void onlyAPlanWithRanksIsOfAFormatThatTheFirstReleaseRefuses() {
+    assertThat(PlanJson.write(Plans.compile(Plans.stream("SELECT id FROM t", "SELECT * FROM t"))))
+        .startsWith("{\"version\":2,");
+    assertThat(PlanJson.write(Plans.compile(Plans.stream("SELECT id FROM t", "SELECT * FROM u"))))
+        .startsWith("{\"version\":1,");
   }
 
   private static String highestFamily(String yaml) {

@@ -50,6 +50,18 @@ class ColumnRulesTest {
   }
 
   @Test
+  void aValueThatIsComputedFromAMissingColumnIsNull() {
+    rig.app.execute(
+        "CREATE TABLE staff (id int PRIMARY KEY, hidden bool, pay int); INSERT INTO staff VALUES (1, true, 9)");
+    rig.serve("SELECT id, iif(hidden, NULL, pay) AS pay FROM staff");
+
+    rig.app.execute("ALTER TABLE staff RENAME hidden TO private; UPDATE staff SET pay = 10");
+
+    assertProblem(false, "hidden in public.staff.");
+    assertThat(rig.history("ann")).containsExactly(List.of("staff {\"id\":1,\"pay\":null}"));
+  }
+
+  @Test
   void eachTableIsJudgedByTheColumnsThatItSends() {
     rig.app.execute(
         """

@@ -97,7 +97,7 @@ class RecoveryTest {
         batch -> {
           long statement = ((Batch) batch).progress().partialChanges() / Rig.BATCH_CHANGES;
           if (statement > 1) {
-            Rig.eventually(() -> assertThat(reads).hasValueGreaterThanOrEqualTo((int) statement));
+            Rig.eventually(() -> assertThat(reads).hasValueGreaterThan((int) statement));
             overtaken.add(statement);
           }
         });
@@ -119,7 +119,8 @@ class RecoveryTest {
     assertThat(rig.rows("dan")).hasSize(Rig.BATCH_CHANGES);
     assertThat(List.of("ann", "bob", "cat"))
         .allSatisfy(user -> assertThat(rig.rows(user)).isEmpty());
-    assertThat(reads).as("one read for each update").hasValue(5);
+    // A table's first inserts read row state too.
+    assertThat(reads).as("one read for each statement").hasValue(6);
     assertThat(overtaken).containsExactly(2L, 3L, 4L, 5L);
   }
 

@@ -26,8 +26,6 @@ import org.bson.BsonDocument;
 import org.flywaydb.core.Flyway;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.core.io.ClassPathResource;
 
 /**
@@ -67,9 +65,8 @@ class ReleasedStoreTest {
     }
   }
 
-  @ParameterizedTest
-  @ValueSource(booleans = {false, true})
-  void aGapThatItCommittedOverIsARewind(boolean hasGap) throws IOException {
+  @Test
+  void itsSourceIsRecordedWithoutARewind() throws IOException {
     loadPostgres();
     try (TestDatabase app = TestPostgres.shared().newDatabase();
         var source = new PostgresSource(app::dataSource, 4);
@@ -79,14 +76,11 @@ class ReleasedStoreTest {
       database.execute(
           "UPDATE sluice.progress SET last_transaction = 0, position = "
               + source.createSlot(replicator.slot()));
-      if (hasGap) {
-        database.execute("DELETE FROM sluice.commits WHERE sequence = 5");
-      }
 
       replicator.start();
 
       Rig.eventually(() -> assertThat(RecordedSource.in(store)).isPresent());
-      assertThat(store.rewoundAt() != 0).isEqualTo(hasGap);
+      assertThat(store.rewoundAt()).isZero();
     }
   }
 

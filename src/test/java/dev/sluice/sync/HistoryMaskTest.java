@@ -104,6 +104,22 @@ class HistoryMaskTest {
         .containsExactly("first", "second", "last", "last");
   }
 
+  /**
+   * It may have been sent a MOVE for a version that is still current at this process's checkpoint.
+   */
+  @Test
+  void aDeviceThatResumesIsNotTakenToTheOlderCheckpointOfAProcessThatLags() {
+    RIG.commit("INSERT INTO todos VALUES ('1', '%s', 'first')".formatted(user));
+    ModelClient client = server.synced(user);
+    client.close();
+    server.hooks.before("committed", Hooks.CRASH);
+    RIG.commit("UPDATE todos SET body = 'last'");
+
+    assertSees(client.onLine(lines).connect(), "todos", "last");
+
+    assertThat(lines.kinds()).doesNotContain("checkpoint_diff");
+  }
+
   private List<JsonNode> sent(String kind) {
     return lines.all("data").stream()
         .flatMap(line -> line.get("data").valueStream())

@@ -36,7 +36,11 @@ import tools.jackson.databind.node.ObjectNode;
  * version. Data binding would be shorter, but adds 75 ms to the first deploy and 40 ms to a start.
  */
 public final class PlanJson {
-  private static final int VERSION = 1;
+  private static final int FIRST_VERSION = 1;
+
+  /** For a plan with ranks, which a leader that ignored them would fill in the wrong order. */
+  private static final int VERSION = 2;
+
   private static final JsonNodeFactory NODES = JsonNodeFactory.instance;
 
   private PlanJson() {}
@@ -44,7 +48,7 @@ public final class PlanJson {
   public static String write(SyncPlan plan) {
     ObjectNode stored =
         object()
-            .put("version", VERSION)
+            .put("version", hasRanks(plan) ? VERSION : FIRST_VERSION)
             .set("families", array(plan.families(), PlanJson::writeFamily))
             .set("lookups", array(plan.lookups(), PlanJson::writeProjection))
             .set("streams", array(plan.streams(), PlanJson::writeStream))
@@ -67,11 +71,17 @@ public final class PlanJson {
     }
   }
 
+  private static boolean hasRanks(SyncPlan plan) {
+    return plan.families().stream()
+        .flatMap(family -> family.members().stream())
+        .anyMatch(member -> member.rank().level() > 0);
+  }
+
   private static SyncPlan readPlan(JsonNode plan) {
     int version = plan.required("version").intValue();
-    if (version != VERSION) {
+    if (version < FIRST_VERSION || version > VERSION) {
       throw new IllegalArgumentException(
-          "The stored plan has format version %d, but this Sluice reads version %d. Upgrade Sluice, or deploy the sync config again."
+          "The stored plan has format version %d, but this Sluice reads up to version %d. Upgrade Sluice, or deploy the sync config again."
               .formatted(version, VERSION));
     }
     EventSql eventSql = readEventSql(plan.required("event_sql"));

@@ -57,7 +57,7 @@ public record TableColumns(List<String> names, Predicate<String> isNumeric) {
             .toList());
   }
 
-  private static Payload fit(Payload payload, NumericOperands numerics) {
+  private Payload fit(Payload payload, NumericOperands numerics) {
     return switch (payload) {
       case LookupValues(List<Expr> values) ->
           new LookupValues(values.stream().map(numerics::inCondition).toList());
@@ -70,9 +70,16 @@ public record TableColumns(List<String> names, Predicate<String> isNumeric) {
     };
   }
 
-  private static Field fit(Field field, NumericOperands numerics) {
-    return field instanceof NamedField(String name, Expr value)
-        ? new NamedField(name, numerics.inValue(value))
-        : field;
+  /**
+   * Computed from a missing column, {@code iif(hidden, NULL, pay)} would show what it should hide.
+   */
+  private Field fit(Field field, NumericOperands numerics) {
+    if (!(field instanceof NamedField(String name, Expr value)) || value instanceof Expr.Column) {
+      return field;
+    }
+    boolean lacksColumn =
+        value.contains(
+            node -> node instanceof Expr.Column column && !names.contains(column.name()));
+    return new NamedField(name, lacksColumn ? Expr.Literal.NULL : numerics.inValue(value));
   }
 }
