@@ -88,7 +88,7 @@ final class Deployer {
         return "";
       }
       SluiceProcess.Response response = node.process.post("/api/sync-rules/v1/" + route, body);
-      if (response.status() == 400 && response.body().contains(SchemaChanges.RENAMED)) {
+      if (response.status() == 422 && response.body().contains(SchemaChanges.RENAMED)) {
         // A condition on a missing column is refused. It will be back soon.
         return "";
       }
