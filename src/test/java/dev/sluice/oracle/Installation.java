@@ -84,12 +84,34 @@ final class Installation implements AutoCloseable {
 
   /** The test's own view of the store is closed meanwhile, or it would tell the processes. */
   synchronized void rewindStore(Runnable putBack, boolean killsProcesses) {
+    if (killsProcesses) {
+      awaitSlotIsTold();
+    }
     isRewound = true;
     store.close();
     if (killsProcesses) {
       nodes.stream().filter(Node::isUp).forEach(node -> node.end("KILL"));
     }
     putBack.run();
+  }
+
+  /** Fresh processes can tell only by the slot, which hears of commits five times a second. */
+  private void awaitSlotIsTold() {
+    long stored =
+        SluiceProcess.eventually()
+            .ignoreExceptionsMatching(Installation::isOutage)
+            .until(() -> store.progress().position(), position -> position != 0);
+    SluiceProcess.eventually()
+        .ignoreExceptionsMatching(Installation::isOutage)
+        .until(() -> confirmedPositions().stream().anyMatch(position -> position >= stored));
+  }
+
+  private List<Long> confirmedPositions() {
+    return source
+        .jdbc()
+        .sql(SLOT.formatted("coalesce(confirmed_flush_lsn - '0/0', 0)"))
+        .query(Long.class)
+        .list();
   }
 
   synchronized void noteStoreIsLevel() {
@@ -129,12 +151,7 @@ final class Installation implements AutoCloseable {
       return;
     }
     unlessOutage(() -> {
-      List<Long> confirmed =
-          source
-              .jdbc()
-              .sql(SLOT.formatted("coalesce(confirmed_flush_lsn - '0/0', 0)"))
-              .query(Long.class)
-              .list();
+      List<Long> confirmed = confirmedPositions();
       long stored = store.progress().position();
       if (stored != 0) {
         assertThat(confirmed)
