@@ -6,7 +6,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.groupingBy;
 
 import dev.sluice.admin.Inspection.Finding;
-import dev.sluice.plan.RowProjection;
 import dev.sluice.plan.TableName;
 import dev.sluice.plan.run.Check;
 import dev.sluice.replication.Deployment;
@@ -42,16 +41,11 @@ record DeviceRows(Access access, LogStore log) {
         .flatMap(member ->
             row.trace(member).outputs().stream()
                 .map(output ->
-                    new ClientRow(clientTable(member, table), new String(output.id(), UTF_8))))
+                    new ClientRow(
+                        member.clientTable(table.name()), new String(output.id(), UTF_8))))
         .distinct()
         .flatMap(clientRow -> finding(clientRow).stream())
         .toList();
-  }
-
-  private static String clientTable(RowProjection member, TableName table) {
-    return member.payload() instanceof RowProjection.ClientRow row && row.table() != null
-        ? row.table()
-        : table.name();
   }
 
   private Optional<Finding> finding(ClientRow wanted) {

@@ -12,7 +12,6 @@ import dev.sluice.plan.SyncPlan;
 import dev.sluice.plan.SyncStream;
 import dev.sluice.plan.TableName;
 import dev.sluice.plan.TablePattern;
-import dev.sluice.plan.run.BoundProjection;
 import dev.sluice.plan.run.Check;
 import dev.sluice.plan.run.Check.Outcome;
 import dev.sluice.plan.run.Output;
@@ -107,8 +106,7 @@ final class StreamPaths {
             key.equals(Key.EMPTY)
                 ? "The row is in the query's only bucket, which the user has."
                 : "The user has the row's bucket, " + code(key) + "."));
-    String clientTable =
-        new BoundProjection(member, table, row.shape().columnNames()).outputTable();
+    String clientTable = member.clientTable(table.name());
     Check inLog = inLog(StoreKey.of(family.id(), key.json()), clientTable, shared.get());
     checks.add(inLog);
     return new Path(stream.name(), inLog.outcome() != Outcome.FAIL, checks);

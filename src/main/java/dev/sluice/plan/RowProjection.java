@@ -66,10 +66,14 @@ public record RowProjection(
     return payload instanceof ClientRow row ? row.rank() : Rank.LOWEST;
   }
 
+  /** The name that clients see for a matching table of this name. */
+  public String clientTable(String sourceName) {
+    return payload instanceof ClientRow row && row.table() != null ? row.table() : sourceName;
+  }
+
   /** The names that clients see for its tables. It has no schema. */
   public TablePattern clientTables() {
-    String alias = payload instanceof ClientRow row ? row.table() : null;
-    return new TablePattern("", alias == null ? table.name() : alias);
+    return new TablePattern("", clientTable(table.name()));
   }
 
   public boolean mayFill(String clientTable) {

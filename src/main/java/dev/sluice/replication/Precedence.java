@@ -90,7 +90,6 @@ final class Precedence {
     }
     List<Definition> known = rankedByType.get(type);
     if (known == null) {
-
       known =
           registry.running().stream()
               .flatMap(deployment -> deployment.ranked().stream())
@@ -115,6 +114,7 @@ final class Precedence {
       batch.deleteDocument(note.getKey());
       next = log.documents(NOTES, note.getKey(), 1);
     }
+    // The batch names the last note to delete it, which must not pass for an open one.
     openName = NOTES;
     openPuts = new ArrayList<>();
     hasNotes = false;

@@ -43,18 +43,17 @@ public final class BoundProjection {
 
   /** The values of each row will come in the order of {@code columns}. */
   public BoundProjection(RowProjection projection, TableName table, List<String> columns) {
+    outputTable = projection.clientTable(table.name());
     firstColumnSlot = projection.selection().slotCount();
     var binder = new ColumnBinder(projection.table(), table, columns, firstColumnSlot);
     selection = binder.bind(projection.selection());
     keys = binder.bind(projection.keys());
     switch (projection.payload()) {
       case ClientRow row -> {
-        outputTable = row.table() == null ? table.name() : row.table();
         encoder = new RowEncoder(row, binder);
         lookupValues = List.of();
       }
       case LookupValues lookup -> {
-        outputTable = table.name();
         encoder = null;
         lookupValues = binder.bind(lookup.values());
       }
